@@ -40,17 +40,13 @@ func onLinux<Element>(_ elements: [Element]) -> [Element] {
     #endif
 }
 
-/// Checking each access for overlap slows the store's hot paths. Debug builds, and so the tests, still check.
-let unchecked: [SwiftSetting] = [
-    .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
-]
-
 let everywhere: [Target] = [
     .target(name: "OrderingCore"),
+    .target(name: "StoreContract"),
     usingSyntax(.macro(name: "OrderedRelationshipMacros")),
     .target(
         name: "OrderedRelationship",
-        dependencies: ["OrderingCore", "OrderedRelationshipMacros"] + onLinux(["SwiftData"])),
+        dependencies: ["OrderingCore", "StoreContract", "OrderedRelationshipMacros"] + onLinux(["SwiftData"])),
     .executableTarget(
         name: "Tour", dependencies: ["OrderedRelationship"] + onLinux(["ModelSync", "ModelSyncCouchDB"])),
     .target(name: "PlaylistModels", dependencies: ["OrderedRelationship"], path: "Examples/Playlists/Models"),
@@ -62,12 +58,12 @@ let everywhere: [Target] = [
 
 let linuxOnly: [Target] = [
     .systemLibrary(name: "SwiftDataShims", providers: [.apt(["libsqlite3-dev"])]),
-    .target(name: "SwiftDataSQLite", dependencies: ["SwiftDataShims"], swiftSettings: unchecked),
+    .target(name: "SwiftDataSQLite", dependencies: ["SwiftDataShims"]),
+    .target(name: "RowStore", dependencies: ["SwiftDataSQLite"]),
     usingSyntax(.macro(name: "SwiftDataMacros")),
     .target(
-        name: "SwiftData", dependencies: ["SwiftDataShims", "SwiftDataSQLite", "SwiftDataMacros"],
-        swiftSettings: unchecked),
-    .target(name: "ModelSync", dependencies: ["SwiftData", "SwiftDataSQLite"]),
+        name: "SwiftData", dependencies: ["SwiftDataShims", "RowStore", "StoreContract", "SwiftDataMacros"]),
+    .target(name: "ModelSync", dependencies: ["SwiftData", "RowStore"]),
     .target(name: "ModelSyncCouchDB", dependencies: ["ModelSync"]),
     .target(name: "ModelSyncTesting", dependencies: ["ModelSync", "OrderingCore"]),
 

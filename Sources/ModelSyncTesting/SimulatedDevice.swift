@@ -1,7 +1,6 @@
 import ModelSync
 import OrderingCore
 import SwiftData
-import Synchronization
 
 /// One device of a ``SimulatedCloud``. It is offline except while it pushes or pulls.
 ///
@@ -23,12 +22,9 @@ public final class SimulatedDevice {
         var random: SplitMix64 = SplitMix64(seed: seed)
         let container: ModelContainer = try ModelContainer(
             for: schema, configurations: ModelConfiguration(isStoredInMemoryOnly: true))
-        let shuffling: Mutex<SplitMix64> = Mutex(SplitMix64(seed: random.next()))
-        container.database.shuffle = { models in
-            var random: SplitMix64 = SplitMix64(seed: shuffling.withLock { $0.next() })
-            models.shuffle(using: &random)
-        }
+        container.database.shuffler = Shuffler(seed: random.next())
         self.context = ModelContext(container)
+        context.autosaveEnabled = false
         self.server = server
         self.engine = SyncEngine(
             replica: try Replica(container, rule: rule, random: SplitMix64(seed: random.next())),

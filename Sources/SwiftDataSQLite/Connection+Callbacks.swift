@@ -9,6 +9,7 @@ extension Connection {
     final class Callbacks {
         var functions: [Function] = []
         var failure: (any Error)?
+        var waitsForLocks: Bool = true
         var waitStart: ContinuousClock.Instant = .now
 
         static func from(_ pointer: UnsafeMutableRawPointer?) -> Callbacks? {
@@ -53,13 +54,12 @@ extension Connection {
 
     func installCallbacks() {
         let pointer: UnsafeMutableRawPointer = Unmanaged.passUnretained(callbacks).toOpaque()
-        // Short, random naps give each waiting process the same chance, where backing off would starve it.
         sqlite3_busy_handler(
             handle,
             { pointer, attempts in
-                guard let callbacks = Callbacks.from(pointer) else { return 0 }
+                guard let callbacks = Callbacks.from(pointer), callbacks.waitsForLocks else { return 0 }
                 if attempts == 0 { callbacks.waitStart = .now }
-                usleep(.random(in: 100...1500))
+                Connection.nap()
                 return callbacks.waitStart.duration(to: .now) < Connection.patience ? 1 : 0
             }, pointer)
         sqlite3_create_function_v2(

@@ -5,16 +5,20 @@ import SwiftDataShims
 package final class Connection {
     package enum Mode {
         case readWrite
+        /// Read and write, but fail if the file is missing.
+        case existing
         case readOnly
         /// Read-only, with no locks and no side files: for a folder that cannot be written.
         case immutable
     }
 
     /// How long to wait for another process's write before giving up.
-    static let patience: Duration = .seconds(600)
+    package static let patience: Duration = .seconds(600)
     private static let cacheLimit: Int = 256
 
     let handle: OpaquePointer?
+    private let path: String?
+    private let mode: Mode
     let callbacks: Callbacks = Callbacks()
     private var statements: [String: Statement] = [:]
 
@@ -27,10 +31,16 @@ package final class Connection {
             if mode == .immutable { name += "?immutable=1" }
         }
         let access: Int32 =
-            mode == .readWrite ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY
+            switch mode {
+            case .readWrite: SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+            case .existing: SQLITE_OPEN_READWRITE
+            case .readOnly, .immutable: SQLITE_OPEN_READONLY
+            }
         var handle: OpaquePointer?
         let code: Int32 = sqlite3_open_v2(name, &handle, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nil)
         self.handle = handle
+        self.path = path
+        self.mode = mode
         guard code == SQLITE_OK else { throw SQLiteError(code: code, connection: handle) }
         sqlite3_extended_result_codes(handle, 1)
         // Without this, a quoted name that matches no column is read as a string.
@@ -44,6 +54,19 @@ package final class Connection {
         sqlite3_close_v2(handle)
     }
 
+    /// Opens another connection to the same file.
+    package func reopened() throws -> Connection {
+        try Connection(path: path, mode: mode == .readWrite ? .existing : mode)
+    }
+
+    /// Whether the file, or its log, was removed or replaced since it was opened. Writes would then reach no one.
+    package var hasLostItsFile: Bool {
+        guard let name = sqlite3_db_filename(handle, "main"), path != nil else { return false }
+        var hasMoved: Int32 = 0
+        sqlite3_file_control(handle, "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved)
+        return hasMoved != 0 || (mode == .readWrite && access(sqlite3_filename_wal(name), F_OK) != 0)
+    }
+
     /// The rows that statements have inserted, updated or deleted, as SQLite counts them.
     package var totalChanges: Int { Int(sqlite3_total_changes(handle)) }
 
@@ -54,11 +77,11 @@ package final class Connection {
 
     package var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
 
-    /// How many times a statement was asked for.
-    package private(set) var statementCount: Int = 0
+    /// Called with each statement that is asked for.
+    package var trace: ((String) -> Void)?
 
     package func statement(_ sql: String) throws -> Statement {
-        statementCount += 1
+        trace?(sql)
         if let statement = statements[sql], !statement.isBusy { return statement }
         if statements.count >= Self.cacheLimit { statements.removeAll() }
         let statement: Statement = try Statement(sql, connection: handle)
@@ -98,6 +121,25 @@ package final class Connection {
     package func transaction<Result>(_ body: () throws -> Result) throws -> Result {
         let isNested: Bool = isInTransaction
         try run(isNested ? "SAVEPOINT nested" : "BEGIN IMMEDIATE")
+        return try finishTransaction(isNested: isNested, body)
+    }
+
+    /// Starts a write transaction, unless that means waiting for another process.
+    package func beginIfFree() throws -> Bool {
+        callbacks.waitsForLocks = false
+        defer { callbacks.waitsForLocks = true }
+        do {
+            try run("BEGIN IMMEDIATE")
+            return true
+        } catch let error as SQLiteError where error.code == SQLITE_BUSY {
+            return false
+        }
+    }
+
+    /// Runs `body` in the transaction that was just started, and commits it or rolls it back.
+    package func finishTransaction<Result>(isNested: Bool = false, _ body: () throws -> Result) throws
+        -> Result
+    {
         do {
             let result: Result = try body()
             try run(isNested ? "RELEASE nested" : "COMMIT")
@@ -108,6 +150,21 @@ package final class Connection {
             if isNested { try? run("RELEASE nested") }
             throw error
         }
+    }
+
+    /// Runs `body` so that all its statements see the database as it is now.
+    package func snapshot<Result>(_ body: () throws -> Result) throws -> Result {
+        guard !isInTransaction, path != nil else { return try body() }
+        try run("BEGIN")
+        defer { try? run("COMMIT") }
+        // A transaction picks its moment at its first read.
+        try run("PRAGMA schema_version")
+        return try body()
+    }
+
+    /// Sleeps between two tries for a lock. Short, random naps give each waiting process the same chance.
+    package static func nap() {
+        usleep(.random(in: 100...1500))
     }
 
     package func withoutTriggers<Result>(_ body: () throws -> Result) rethrows -> Result {

@@ -8,9 +8,6 @@ package struct FileFormat: Sendable {
         package let description: String
     }
 
-    /// `DROP COLUMN` and `RETURNING` came with this version.
-    private static let leastSQLite: Int32 = 3_035_000
-
     private let name: String
     private let applicationID: Int64
     private let version: Int64
@@ -30,9 +27,7 @@ package struct FileFormat: Sendable {
     package func open(_ url: URL?, isReadOnly: Bool = false, create: (Connection) throws -> Void) throws
         -> Connection
     {
-        guard sqlite3_libversion_number() >= Self.leastSQLite else {
-            throw Refusal(description: "SQLite 3.35 or later is needed")
-        }
+        if let problem = SQLiteLibrary.linked.problem { throw Refusal(description: problem) }
         let connection: Connection = try url.map { try connect(to: $0, isReadOnly) } ?? Connection(path: nil)
         if url != nil && isReadOnly {
             guard try !isBlank(connection) else { throw Refusal(description: "it is empty, and read-only") }
@@ -106,7 +101,7 @@ package struct FileFormat: Sendable {
             do {
                 return try connection.run("PRAGMA journal_mode = WAL")
             } catch let error as SQLiteError where error.code == SQLITE_BUSY && .now < deadline {
-                usleep(.random(in: 100...1500))
+                Connection.nap()
             }
         }
     }

@@ -101,3 +101,13 @@ extension SQLValue {
         return body(start.assumingMemoryBound(to: CChar.self), UInt64(bytes.count))
     }
 }
+
+extension SQLValue {
+    package init(_ integer: Int64?) {
+        self = integer.map(SQLValue.integer) ?? .null
+    }
+
+    package init(_ text: String?) {
+        self = text.map(SQLValue.text) ?? .null
+    }
+}

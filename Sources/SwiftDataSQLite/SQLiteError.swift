@@ -6,6 +6,13 @@ package struct SQLiteError: Error, CustomStringConvertible {
     package let description: String
     let code: Int32
 
+    /// Whether a statement was nested deeper, or had more arguments, than SQLite can parse.
+    package var isTooComplex: Bool {
+        code == SQLITE_ERROR
+            && ["parser stack overflow", "tree is too large", "variable number", "Recursion limit"]
+                .contains(where: description.contains)
+    }
+
     init(code: Int32, connection: OpaquePointer?) {
         self.code = code & 0xFF
         var text: String = String(cString: sqlite3_errmsg(connection))

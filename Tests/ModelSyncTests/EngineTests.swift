@@ -96,7 +96,7 @@ import WorkerSupport
     }
 
     @Test func aStoreThatDoesNotSyncHasNoTriggers() throws {
-        let connection = try ModelContext.inMemory(Note.self).container.database.stores[0].connection
+        let connection = try ModelContext.inMemory(Note.self).container.database.stores[0].read(\.connection)
         #expect(
             try connection.value(
                 "SELECT count(*) FROM sqlite_master WHERE type = 'trigger' OR name LIKE '$sync%'"

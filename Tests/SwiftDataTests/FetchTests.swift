@@ -46,7 +46,6 @@ import Testing
     }
 
     @Test func whatCannotBeTranslatedIsNamed() throws {
-        let calm = Mood.calm
         func problem<T: PersistentModel>(_ predicate: Predicate<T>) -> String {
             message { try context.fetch(predicate) }
         }
@@ -54,14 +53,9 @@ import Testing
             try context.fetch(#Predicate<Sample> { $0.computed > 1 })
         }
         #expect(problem(#Predicate<Sample> { $0.computed > 1 }).contains("not a stored property of Sample"))
-        #expect(problem(#Predicate<Sample> { $0.mood == calm }).contains("enum attribute Sample.mood"))
         let member = problem(#Predicate<Sample> { $0.spot?.isHigh == true })
         #expect(member.contains("from Spot to Bool"))
         #expect(problem(#Predicate<Sample> { $0.tags.max() == "a" }).contains("SequenceMaximum"))
-        let toMany = message {
-            try ModelContext.inMemory(Board.self).fetch(#Predicate<Card> { $0.shares?.isEmpty == true })
-        }
-        #expect(toMany.contains("optional to-many Card.shares"))
         #expect(throws: SwiftDataError.unsupportedSortDescriptor) {
             try context.fetch(FetchDescriptor(sortBy: [SortDescriptor(\Sample.computed)]))
         }
@@ -109,8 +103,8 @@ import Testing
         var descriptor = FetchDescriptor<Pet>()
         descriptor.relationshipKeyPathsForPrefetching = [\.owner]
         let pets = try other.fetch(descriptor)
-        let before = other.connection.statementCount
-        #expect(pets.map { $0.owner?.name } == ["Ada", "Eve"] && other.connection.statementCount == before)
+        let statements = other.statements { #expect(pets.map { $0.owner?.name } == ["Ada", "Eve"]) }
+        #expect(statements == [])
         descriptor.relationshipKeyPathsForPrefetching = [\.name]
         #expect(throws: SwiftDataError.unsupportedKeyPath) { try other.fetch(descriptor) }
     }

@@ -35,9 +35,10 @@ import Testing
     @Test(arguments: Form.allCases) func readingTakesTheSameStatementsAtAnyLength(form: Form) throws {
         let counts = try [10, 500].map { count in
             let context = try makeBoard(form, count: count).0.sibling()
-            let before = context.connection.statementCount
-            #expect(try context.only(Board.self)[form].map(\.name) == (0..<count).map(String.init))
-            return context.connection.statementCount - before
+            return try context.statements {
+                let names = try context.only(Board.self)[form].map(\.name)
+                #expect(names == (0..<count).map(String.init))
+            }.count
         }
         #expect(counts[0] == counts[1])
     }

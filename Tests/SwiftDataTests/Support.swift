@@ -1,17 +1,37 @@
 import Foundation
+import RowStore
 import SwiftData
 import SwiftDataSQLite
 import Synchronization
 import TestSupport
+import Testing
 
 extension ModelContext {
-    var connection: Connection { container.database.stores[0].connection }
+    var store: Store { container.database.stores[0] }
+
+    /// The connection that writes. Use it only while no other thread does.
+    var connection: Connection {
+        get throws {
+            var writer: Connection?
+            try container.database.write(to: [store]) { writer = $0[0].reader.connection }
+            return try #require(writer)
+        }
+    }
+
+    /// The text of each statement that some work runs.
+    func statements(during work: () throws -> Void) rethrows -> [String] {
+        let log = Log<String>()
+        store.trace(log.append)
+        defer { store.trace(nil) }
+        try work()
+        return log.values
+    }
 
     /// Saves, and returns the rows that this wrote, as SQLite counts them.
     func saveCountingRows() throws -> Int {
-        let before = connection.totalChanges
+        let before = try connection.totalChanges
         try save()
-        return connection.totalChanges - before
+        return try connection.totalChanges - before
     }
 
     func sibling() -> ModelContext { ModelContext(container) }
@@ -19,6 +39,14 @@ extension ModelContext {
     func fetch<T: PersistentModel>(_ predicate: Predicate<T>) throws -> [T] {
         try fetch(FetchDescriptor(predicate: predicate))
     }
+}
+
+final class Log<Value: Sendable>: Sendable {
+    private let state = Mutex<[Value]>([])
+
+    var values: [Value] { state.withLock { $0 } }
+
+    @Sendable func append(_ value: Value) { state.withLock { $0.append(value) } }
 }
 
 final class Flag: Sendable {

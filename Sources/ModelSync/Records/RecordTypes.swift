@@ -1,3 +1,4 @@
+import RowStore
 import SwiftData
 import SwiftDataSQLite
 
@@ -22,7 +23,7 @@ struct RecordTypes {
     /// Each type's name, its table, and the columns that identify a row of it.
     var tables: [(type: String, table: String, keys: [String])] {
         let all: [(type: String, table: String, keys: [String])] =
-            models.map { ($0, $1.table.name, [TableSQL.id]) }
+            models.map { ($0, $1.table.quotedName, [Table.id]) }
             + pairs.map { ($0, $1.edges.table, [$1.edges.owner, $1.edges.target]) }
         return all.sorted { $0.type < $1.type }
     }

@@ -24,7 +24,7 @@ final class ChangeCapture {
     }
 
     func run(using random: inout any RandomNumberGenerator) throws {
-        let noted: [(type: String, row: Int64, other: Int64)] = try session.store.connection.rows(
+        let noted: [(type: String, row: Int64, other: Int64)] = try session.connection.rows(
             #"SELECT type, row, other FROM "$sync.changed" ORDER BY type, row, other"#
         ) { ($0[0].text ?? "", $0.integer(at: 1), $0.integer(at: 2)) }
         guard !noted.isEmpty else { return }
@@ -43,7 +43,7 @@ final class ChangeCapture {
             if let modelClass = session.types.models[type] { try capture(modelClass, row) }
         }
         for (link, target) in chosen { try withdrawClaims(on: link, except: target) }
-        try session.store.connection.run(#"DELETE FROM "$sync.changed""#)
+        try session.connection.run(#"DELETE FROM "$sync.changed""#)
     }
 
     private static func word(using random: inout any RandomNumberGenerator) -> String {

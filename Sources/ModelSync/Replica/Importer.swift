@@ -107,12 +107,6 @@ struct Importer {
     ) throws {
         guard !record.content.isDeleted else {
             guard let row = record.row else { return }
-            // Unlinking first tells the models at the far ends.
-            for (toOne, target) in zip(
-                modelClass.toOnes, try session.rows.read(modelClass, row)?.toOnes ?? []) where target != nil
-            {
-                try session.rows.set(toOne, of: row, from: target, to: nil)
-            }
             try session.rows.delete(modelClass, row)
             return try session.releaseRow(of: &record, modelClass)
         }

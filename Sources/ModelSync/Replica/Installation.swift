@@ -1,3 +1,4 @@
+import RowStore
 import SwiftData
 import SwiftDataSQLite
 
@@ -10,7 +11,7 @@ struct Installation {
 
     private let session: Session
 
-    private var connection: Connection { session.store.connection }
+    private var connection: Connection { session.connection }
 
     init(_ session: Session) {
         self.session = session

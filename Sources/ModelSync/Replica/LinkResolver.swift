@@ -68,7 +68,7 @@ final class LinkResolver {
         guard claim.applied != target, let toOne = toOne(of: link),
             let row = try records.row(of: link.record, type: link.type)
         else { return }
-        try rows.set(toOne, of: row, from: claim.applied, to: target)
+        try rows.set(toOne, of: row, to: target)
         try claims.set(link, target: claim.target, applied: target)
     }
 

@@ -146,13 +146,3 @@ struct RecordTable {
             [.text(name), .integer(Int64(version))])
     }
 }
-
-extension SQLValue {
-    init(_ integer: Int64?) {
-        self = integer.map(SQLValue.integer) ?? .null
-    }
-
-    init(_ text: String?) {
-        self = text.map(SQLValue.text) ?? .null
-    }
-}

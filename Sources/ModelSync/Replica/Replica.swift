@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import SwiftData
 import SwiftDataSQLite
 
@@ -14,7 +15,7 @@ package final class Replica: @unchecked Sendable {
     private let store: Store
     private let types: RecordTypes
     private let rule: ConflictRule
-    /// Used only under the database's lock.
+    /// Used only under the store's write lock.
     private var random: any RandomNumberGenerator
 
     package init(
@@ -138,15 +139,14 @@ package final class Replica: @unchecked Sendable {
     private func transaction(
         preparing prepare: (Session) throws -> Void = { _ in }, _ body: (Session) throws -> Void
     ) throws {
-        try database.write(to: store) { changes in
-            let session: Session = Session(store: store, types: types)
-            try store.connection.withoutTriggers {
+        try database.write(to: [store]) { transactions in
+            let session: Session = Session(transactions[0], types: types)
+            try session.connection.withoutTriggers {
                 try prepare(session)
                 try ChangeCapture(session).run(using: &random)
                 try body(session)
                 try session.links.resolve()
             }
-            changes.rows = session.rows.changes
         }
     }
 }
@@ -154,17 +154,20 @@ package final class Replica: @unchecked Sendable {
 /// The parts that one transaction of a replica works with.
 struct Session {
     let store: Store
+    /// For sync's own tables. The models' rows are written through ``rows``.
+    let connection: Connection
     let types: RecordTypes
     let records: RecordTable
     let rows: ModelRows
     let links: LinkResolver
 
-    init(store: Store, types: RecordTypes) {
-        self.store = store
+    init(_ transaction: Transaction, types: RecordTypes) {
+        self.store = transaction.store
+        self.connection = transaction.reader.connection
         self.types = types
-        self.records = RecordTable(store.connection)
-        self.rows = ModelRows(store)
+        self.records = RecordTable(connection)
+        self.rows = ModelRows(transaction)
         self.links = LinkResolver(
-            types: types, records: records, claims: ClaimTable(store.connection), rows: rows)
+            types: types, records: records, claims: ClaimTable(connection), rows: rows)
     }
 }

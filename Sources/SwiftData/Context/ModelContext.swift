@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 
 /// A scratch pad of models: it fetches them, tracks their changes, and saves those together.
 ///
@@ -32,35 +33,43 @@ public final class ModelContext: Equatable {
     /// `nil` for a main context, which its container holds.
     private var heldContainer: ModelContainer?
     private weak var owningContainer: ModelContainer?
+    private let migrationPlan: (any SchemaMigrationPlan.Type)?
     private var isSaving: Bool = false
+    var releaseHandlers: [() -> Void] = []
 
     /// Creates an empty context.
     public convenience init(_ container: ModelContainer) {
-        self.init(container.database)
+        self.init(using: container)
         heldContainer = container
+        autosaveEnabled = workspace.imitation.contains(.autosaveByDefault)
     }
 
     convenience init(mainContextOf container: ModelContainer) {
-        self.init(container.database)
+        self.init(using: container)
         owningContainer = container
         autosave.isOnMainActor = true
         autosaveEnabled = true
     }
 
-    private init(_ database: Database) {
-        workspace = Workspace(database)
+    private init(using container: ModelContainer) {
+        migrationPlan = container.migrationPlan
+        workspace = Workspace(container.database, loader: StoreLoader())
         workspace.context = self
         workspace.changes.didChange = { [unowned self] in autosave.schedule(self) }
     }
 
     deinit {
+        workspace.changes.isClosed = true
+        workspace.changes.didChange = nil
+        for handler in exchange(&releaseHandlers, with: []) { handler() }
         workspace.close()
     }
 
     /// The container whose stores the context uses.
     public var container: ModelContainer {
         if let container = heldContainer ?? owningContainer { return container }
-        let container: ModelContainer = ModelContainer(workspace.database, mainContext: self)
+        let container: ModelContainer = ModelContainer(
+            workspace.database, migrationPlan: migrationPlan, mainContext: self)
         heldContainer = container
         return container
     }
@@ -70,12 +79,12 @@ public final class ModelContext: Equatable {
 
     /// The models that the next save inserts.
     public var insertedModelsArray: [any PersistentModel] {
-        workspace.changes.inserted.filter { !$0.record.isDeleted }.map(\.persistentModel)
+        workspace.changes.inserted.filter { !$0.record.life.awaitsDeletion }.map(\.persistentModel)
     }
 
     /// The saved models that have unsaved changes.
     public var changedModelsArray: [any PersistentModel] {
-        workspace.changes.updated.filter { !$0.record.isDeleted }.map(\.persistentModel)
+        workspace.changes.updated.filter { !$0.record.life.awaitsDeletion }.map(\.persistentModel)
     }
 
     /// The models that were deleted since the last save. Cascades are worked out at the save.
@@ -89,7 +98,13 @@ public final class ModelContext: Equatable {
     /// Marks a model for deletion. It stays in related arrays until the save, which applies the delete rules.
     public func delete<T: PersistentModel>(_ model: T) {
         let node: Node = model.node.canonical
-        if node.record.workspace === workspace { workspace.changes.setDeleted(node, true) }
+        guard node.record.workspace === workspace else { return }
+        node.attempt { node in
+            let cascadesNow: Bool = workspace.imitation.contains(.cascadeAtDelete)
+            for reached in cascadesNow ? try Deletions(cascadingFrom: [node]).nodes : [node] {
+                workspace.changes.setDeleted(reached, true)
+            }
+        }
     }
 
     /// Marks every model that matches for deletion.
@@ -101,7 +116,15 @@ public final class ModelContext: Equatable {
     public func delete<T: PersistentModel>(
         model: T.Type, where predicate: Predicate<T>? = nil, includeSubclasses: Bool = true
     ) throws {
-        for match in try fetch(FetchDescriptor(predicate: predicate)) { delete(match) }
+        let context: ModelContext =
+            workspace.imitation.contains(.immediateBatchDelete) ? ModelContext(container) : self
+        let matches: [T] = try context.fetch(FetchDescriptor(predicate: predicate))
+        try Callbacks.deferring {
+            for match in matches { context.delete(match) }
+            guard context !== self else { return }
+            workspace.database.forEachChange(
+                in: try SaveOperation(context.workspace).run(), workspace.markStale)
+        }
     }
 
     /// Discards the unsaved changes, and restores the models that they touched.
@@ -116,14 +139,37 @@ public final class ModelContext: Equatable {
         guard !isSaving else { return }
         try workspace.beginOperation()
         guard hasChanges else { return }
-        let userInfo: [AnyHashable: Any]
-        do {
-            isSaving = true
+        isSaving = true
+        post(Self.willSave) { nil }
+        let commit: Commit = try Callbacks.deferring {
             defer { isSaving = false }
-            NotificationCenter.default.post(name: Self.willSave, object: self)
-            userInfo = try SaveOperation(workspace).run()
+            return try SaveOperation(workspace).run()
         }
-        NotificationCenter.default.post(name: Self.didSave, object: self, userInfo: userInfo)
+        post(Self.didSave) { userInfo(for: commit) }
+    }
+
+    private func post(_ name: Notification.Name, userInfo: () -> [AnyHashable: Any]?) {
+        guard !workspace.imitation.contains(.noSaveNotifications) else { return }
+        NotificationCenter.default.post(name: name, object: self, userInfo: userInfo())
+    }
+
+    private func userInfo(for commit: Commit) -> [AnyHashable: Any] {
+        func identifiers(_ rows: (Commit.TableChanges) -> [Int64]) -> [PersistentIdentifier] {
+            commit.tables.flatMap { changes in
+                let name: String = changes.table.name
+                return rows(changes).map {
+                    PersistentIdentifier(entityName: name, store: changes.store.text, key: $0)
+                }
+            }
+        }
+        return [
+            NotificationKey.insertedIdentifiers.rawValue: identifiers(\.inserted),
+            NotificationKey.updatedIdentifiers.rawValue: identifiers { changes in
+                var seen: Set<Int64> = []
+                return changes.updated.map(\.row).filter { seen.insert($0).inserted }
+            },
+            NotificationKey.deletedIdentifiers.rawValue: identifiers(\.deleted),
+        ]
     }
 
     /// Runs a block and then saves.
@@ -148,3 +194,10 @@ public final class ModelContext: Equatable {
 
 @available(*, unavailable, message: "a context belongs to one thread or actor")
 extension ModelContext: Sendable {}
+
+extension PersistentModel {
+    /// The context that the model is in: `nil` before it is inserted, and once its deletion is saved.
+    public var modelContext: ModelContext? {
+        _$record.workspace?.context.map { unsafeDowncast($0, to: ModelContext.self) }
+    }
+}

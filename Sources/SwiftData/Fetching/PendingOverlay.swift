@@ -1,47 +1,41 @@
-import SwiftDataSQLite
+import RowStore
 
 /// The models of a class whose place in a fetch may differ from what the store says.
+///
+/// Only a change to a property that the fetch reads can do that. Setting a link changes the models at both of its
+/// ends, so if a row's answer has changed, then its saved links lead to a model in which such a property was set.
 struct PendingOverlay {
     /// The saved rows for which SQL's answer is not to be used.
     private(set) var rowIDs: Set<Int64> = []
     /// The models to evaluate in memory.
     private(set) var candidates: [Node] = []
 
-    /// - Parameters:
-    ///   - modelClass: The class that is fetched.
-    ///   - paths: Every chain of relationships that the fetch follows, with each of its prefixes.
-    ///   - workspace: The context.
-    init(_ modelClass: _ModelClass, paths: [[RelationshipProperty]], in workspace: Workspace) throws {
-        let changes: ChangeTracker = workspace.changes
-        func changedRows(of modelClass: _ModelClass) -> [Int64] {
-            changes.updated.filter { $0.record.modelClass === modelClass && $0.record.twin == nil }.map(
-                \.record.rowID)
-        }
-        rowIDs = Set(changedRows(of: modelClass))
-        // Changing a link changes the models at both its ends. So if a row's answer has changed, then
-        // its saved links lead to a changed model.
+    init(_ compiler: PredicateCompiler, in workspace: Workspace) throws {
+        let modelClass: _ModelClass = compiler.root.modelClass
+        let pending: PendingModels = workspace.changes.pending(of: modelClass)
+        let required: (attribute: AttributeProperty, key: PendingModels.Key)? = compiler.requiredValue
+        var found: [Node] = try required.map { try pending.models(whose: $0, mayBe: $1) } ?? pending.inserted
         var reached: [Int64] = []
-        for path in paths {
-            guard let ids = path.last.map({ changedRows(of: $0.destination) }), !ids.isEmpty else { continue }
-            let sql: String = path.reversed().reduce("SELECT value FROM json_each(?1)") {
-                inner, relationship in
-                let edges: Edges = relationship.edges
-                return "SELECT \(edges.owner) FROM \(edges.table) WHERE \(edges.target) IN (\(inner))"
+        for (path, property) in compiler.reads {
+            guard let last = path.last else {
+                let edited: [Node] = pending.edited[property.index]
+                rowIDs.formUnion(edited.lazy.map(\.record.key))
+                if property !== required?.attribute { found += edited }
+                continue
             }
-            reached += try workspace.database.read(modelClass) {
-                try $0.connection.integers(sql, [.ids(ids)])
-            }
+            let rows: [Int64] = workspace.changes.pending(of: last.destination).edited[property.index].map(
+                \.record.key)
+            guard !rows.isEmpty else { continue }
+            reached += try workspace.read(modelClass) { try $0.owners(of: rows, through: path.map(\.edges)) }
         }
-        let others: [Int64] = reached.filter { $0 != 0 && rowIDs.insert($0).inserted }
-        candidates = try workspace.database.read(modelClass) { _ in
-            let changed: [Node] = (changes.updated + changes.inserted)
-                .filter { $0.record.modelClass === modelClass && $0.record.twin == nil }
-            for node in changed { try node.freshen() }
-            return changed + (others.isEmpty ? [] : try RowLoader(workspace).load(modelClass, rowIDs: others))
+        found += try RowLoader(workspace).load(
+            modelClass, rowIDs: reached.filter { rowIDs.insert($0).inserted })
+        rowIDs.formUnion(pending.deletedRows)
+        var seen: Set<ObjectIdentifier> = []
+        for node in found where seen.insert(node.identity).inserted {
+            try node.freshen()
+            if !node.record.life.readsAsDeleted { candidates.append(node) }
         }
-        candidates.removeAll { $0.record.isDeleted || $0.record.isGone }
-        for node in changes.deleted where node.record.modelClass === modelClass {
-            rowIDs.insert(node.record.rowID)
-        }
+        Callbacks.release(all: found)
     }
 }

@@ -1,24 +1,42 @@
 import Foundation
+import RowStore
 import SwiftDataSQLite
 
-/// A fetch, as SQL over the saved rows and a list of the matches among the unsaved ones.
+/// A fetch, as a selection of the saved rows and a list of the matches among the unsaved ones.
 struct Query<T: PersistentModel> {
     let descriptor: FetchDescriptor<T>
     let workspace: Workspace
     let order: SortOrdering
+    /// With unsaved matches to merge in, it starts at the first row, whatever the offset.
+    let selection: Selection
     /// The unsaved models that match, in order.
     private(set) var pending: [Node] = []
 
-    private let compiler: PredicateCompiler
-    private var condition: String = "1"
     private let prefetched: [RelationshipProperty]
 
-    init(_ descriptor: FetchDescriptor<T>, in workspace: Workspace) throws {
+    /// Makes a query and uses it, with no commit taken in between.
+    static func run<Result>(
+        _ descriptor: FetchDescriptor<T>, in workspace: Workspace, _ body: (Query) throws -> Result
+    )
+        throws -> Result
+    {
         try workspace.beginOperation()
+        return try workspace.read(T._$class, isFetch: true) { reader in
+            do {
+                return try body(Query(descriptor, in: workspace, reader.store))
+            } catch let error as SQLiteError where error.isTooComplex {
+                throw SwiftDataError.unsupportedPredicate.because(
+                    "The predicate is too complex for SQLite (\(error)). Nest it less deeply.")
+            }
+        }
+    }
+
+    private init(_ descriptor: FetchDescriptor<T>, in workspace: Workspace, _ store: Store) throws {
         let modelClass: _ModelClass = T._$class
+        let compiler: PredicateCompiler = PredicateCompiler(root: modelClass, in: store, workspace.imitation)
         self.descriptor = descriptor
         self.workspace = workspace
-        self.compiler = PredicateCompiler(root: modelClass, in: try workspace.database.store(of: modelClass))
+        self.selection = compiler.selection
         self.order = try SortOrdering(descriptor.sortBy, compiler: compiler)
         self.prefetched = try descriptor.relationshipKeyPathsForPrefetching.map {
             guard let relationship = modelClass.property(at: $0) as? RelationshipProperty else {
@@ -27,35 +45,36 @@ struct Query<T: PersistentModel> {
             }
             return relationship
         }
-        if let predicate = descriptor.predicate { condition = try compiler.condition(predicate) }
-        guard descriptor.includePendingChanges, !workspace.changes.isEmpty else { return }
-        let overlay: PendingOverlay = try PendingOverlay(modelClass, paths: compiler.paths, in: workspace)
-        if !overlay.rowIDs.isEmpty {
-            let ids: String = compiler.bind(.ids(overlay.rowIDs))
-            condition = "(\(condition)) AND t0.\(TableSQL.id) NOT IN (SELECT value FROM json_each(\(ids)))"
+        if let predicate = descriptor.predicate { selection.condition = try compiler.condition(predicate) }
+        if descriptor.includePendingChanges && !workspace.changes.isEmpty {
+            let overlay: PendingOverlay = try PendingOverlay(compiler, in: workspace)
+            if !overlay.rowIDs.isEmpty {
+                selection.condition = .all([
+                    selection.condition, selection.test(selection.row.id, isAmong: overlay.rowIDs).negated,
+                ])
+            }
+            pending = try order.sorted(
+                overlay.candidates.filter { node in
+                    descriptor.predicate.map {
+                        Evaluator.test(unsafeDowncast(node.model, to: T.self), matches: $0)
+                    } ?? true
+                })
         }
-        // As in SQL, a model whose forced unwrap meets `nil` does not match.
-        pending = try order.sorted(
-            overlay.candidates.filter { node in
-                descriptor.predicate.map {
-                    (try? $0.evaluate(unsafeDowncast(node.model, to: T.self))) ?? false
-                } ?? true
-            })
+        let window: Range<Int> = descriptor.window(in: .max)
+        selection.window = pending.isEmpty ? window : 0..<window.upperBound
     }
 
     func count() throws -> Int {
-        let sql: String = "SELECT count(*) FROM \(T._$class.table.name) AS t0 WHERE \(condition)"
-        let saved: Int64? = try run { try $0.value(sql, $1).integer }
-        return descriptor.window(in: Int(saved ?? 0) + pending.count).count
+        selection.order = nil
+        let saved: Int = try workspace.read(T._$class) { try $0.count(selection) }
+        return pending.isEmpty ? saved : descriptor.window(in: saved + pending.count).count
     }
 
     /// The result is generic so that its type is looked up once, and not for each row.
     func models<Models: RangeReplaceableCollection<T>>() throws -> Models {
         var models: Models = Models()
         if pending.isEmpty && prefetched.isEmpty {
-            try RowLoader(workspace).load(
-                T._$class, where: selection, arguments, functions: compiler.functions
-            ) {
+            try RowLoader(workspace).load(T._$class, selection) {
                 models.append(unsafeDowncast($0.model, to: T.self))
             }
         } else {
@@ -66,10 +85,14 @@ struct Query<T: PersistentModel> {
         return models
     }
 
+    func prefetch(_ nodes: [Node]) throws {
+        for relationship in prefetched { try LinkLoader(workspace).prefetch(relationship, of: nodes) }
+    }
+
     private func nodes() throws -> [Node] {
-        let saved: [Node] = try RowLoader(workspace).load(
-            T._$class, where: selection, arguments, functions: compiler.functions)
+        let saved: [Node] = try RowLoader(workspace).load(T._$class, selection)
         guard !pending.isEmpty else { return saved }
+        defer { Callbacks.release(all: saved) }
         var merged: [Node] = []
         var start: Int = 0
         for node in pending {
@@ -80,27 +103,5 @@ struct Query<T: PersistentModel> {
         }
         merged += saved[start...]
         return Array(merged[descriptor.window(in: merged.count)])
-    }
-
-    func prefetch(_ nodes: [Node]) throws {
-        for relationship in prefetched { try LinkLoader(workspace).prefetch(relationship, of: nodes) }
-    }
-
-    /// What follows `WHERE`. With unsaved matches to merge in, it starts at the first row, whatever the offset.
-    var selection: String {
-        let next: Int = compiler.arguments.count + 1
-        return "\(condition) ORDER BY \(order.sql) LIMIT ?\(next) OFFSET ?\(next + 1)"
-    }
-
-    func run<Result>(_ body: (Connection, [SQLValue]) throws -> Result) throws -> Result {
-        try workspace.database.read(T._$class) { store in
-            try store.connection.withFunctions(compiler.functions) { try body(store.connection, arguments) }
-        }
-    }
-
-    private var arguments: [SQLValue] {
-        let window: Range<Int> = descriptor.window(in: .max)
-        let start: Int = pending.isEmpty ? window.lowerBound : 0
-        return compiler.arguments + [.integer(Int64(window.upperBound - start)), .integer(Int64(start))]
     }
 }

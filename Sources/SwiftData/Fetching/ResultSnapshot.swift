@@ -1,17 +1,15 @@
-import SwiftDataSQLite
+import RowStore
 
-/// The matches of a query, in order, kept in a temporary table so that memory does not grow with them.
+/// The matches of a query, in order, as identifiers whose memory does not grow with their number.
 final class ResultSnapshot<T: PersistentModel> {
     private enum Match {
         case saved(Int64)
         case pending(Node)
     }
 
-    private static var table: String { #"temp."$results""# }
-
     private let query: Query<T>
     private let store: Store
-    private let number: Int64
+    private let saved: RowIDList = RowIDList()
     /// Where each unsaved match stands among all the matches.
     private var pendingOffsets: [Int] = []
     private var window: Range<Int> = 0..<0
@@ -22,42 +20,20 @@ final class ResultSnapshot<T: PersistentModel> {
         let store: Store = try query.workspace.database.store(of: T._$class)
         self.query = query
         self.store = store
-        let made: (number: Int64, count: Int) = try query.run { connection, arguments in
-            let number: Int64 = store.nextSnapshotNumber()
-            try connection.run(
-                "CREATE TABLE IF NOT EXISTS \(Self.table) (place INTEGER PRIMARY KEY, row INTEGER)")
-            let insert: Statement = try connection.statement("INSERT INTO \(Self.table) VALUES (?1, ?2)")
-            var count: Int = 0
-            try connection.run("SAVEPOINT results")
-            defer { try? connection.run("RELEASE results") }
-            let sql: String =
-                "SELECT \(TableSQL.id) FROM \(T._$class.table.name) AS t0 WHERE \(query.selection)"
-            try connection.query(sql, arguments) { row in
-                try insert.run([Self.place(count, in: number), row[0]])
-                count += 1
-            }
-            return (number, count)
-        }
-        number = made.number
+        try query.workspace.read(T._$class) { try $0.forEachID(in: query.selection, saved.append) }
         var start: Int = 0
         for node in query.pending {
-            start = try query.order.offset(of: node, in: start..<made.count) { offset in
-                try rowIDs(offset..<offset + 1).first.flatMap {
-                    try RowLoader(query.workspace).node(T._$class, $0)
-                }
+            start = try query.order.offset(of: node, in: start..<saved.count) { offset in
+                let other: Node? = try RowLoader(query.workspace).node(
+                    T._$class, rowIDs(offset..<offset + 1)[0])
+                Callbacks.release(other?.model)
+                return other
             }
             pendingOffsets.append(start + pendingOffsets.count)
         }
         window =
             query.pending.isEmpty
-            ? 0..<made.count : query.descriptor.window(in: made.count + query.pending.count)
-    }
-
-    deinit {
-        let bounds: [SQLValue] = [Self.place(0, in: number), Self.place(0, in: number + 1)]
-        try? query.workspace.database.read(from: store) {
-            try $0.connection.run("DELETE FROM \(Self.table) WHERE place >= ?1 AND place < ?2", bounds)
-        }
+            ? 0..<saved.count : query.descriptor.window(in: saved.count + query.pending.count)
     }
 
     func identifiers(_ range: Range<Int>) throws -> [PersistentIdentifier] {
@@ -74,8 +50,11 @@ final class ResultSnapshot<T: PersistentModel> {
     func models(_ range: Range<Int>) throws -> [T?] {
         let matches: [Match] = try matches(range)
         let rows: [Int64] = matches.compactMap { if case .saved(let row) = $0 { row } else { nil } }
-        let loaded: [Node] = try RowLoader(query.workspace).load(T._$class, rowIDs: rows)
-        try query.prefetch(loaded)
+        let loaded: [Node] = try Callbacks.deferring {
+            let loaded: [Node] = try RowLoader(query.workspace).load(T._$class, rowIDs: rows)
+            try query.prefetch(loaded)
+            return loaded
+        }
         let byRow: [Int64: Node] = Dictionary(uniqueKeysWithValues: loaded.lazy.map { ($0.record.key, $0) })
         return matches.map { match in
             switch match {
@@ -121,14 +100,6 @@ final class ResultSnapshot<T: PersistentModel> {
     }
 
     private func rowIDs(_ range: Range<Int>) throws -> [Int64] {
-        try query.workspace.database.read(from: store) {
-            try $0.connection.integers(
-                "SELECT row FROM \(Self.table) WHERE place >= ?1 AND place < ?2 ORDER BY place",
-                [Self.place(range.lowerBound, in: number), Self.place(range.upperBound, in: number)])
-        }
-    }
-
-    private static func place(_ offset: Int, in number: Int64) -> SQLValue {
-        .integer(number << 32 + Int64(offset))
+        try Database.naming([store.url], .storeFailure, "read") { try saved.rows(range) }
     }
 }

@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import SwiftDataSQLite
 
 /// A fetch's order, as SQL for saved rows and as the same comparison for unsaved models.
@@ -14,21 +15,16 @@ struct SortOrdering {
     /// The most to-ones that a sort's key path can follow.
     private static let depthLimit: Int = 3
 
-    let sql: String
-    private var keys: [Key] = []
+    private let keys: [Key]
 
     init<T: PersistentModel>(_ descriptors: [SortDescriptor<T>], compiler: PredicateCompiler) throws {
-        var terms: [String] = []
-        for descriptor in descriptors {
-            let key: Key = try Self.key(for: descriptor)
+        keys = try descriptors.map(Self.key)
+        compiler.selection.order = keys.map { key in
             let row: RowTerm = key.path.reduce(compiler.root) { compiler.follow($1, from: $0) }
-            let value: String = key.attribute.map { row.column($0.name) } ?? row.id
-            terms.append(
-                value + (key.collation.map { " COLLATE \($0.rawValue)" } ?? "")
-                    + (key.isReversed ? " DESC" : ""))
-            keys.append(key)
+            return Selection.SortTerm(
+                key.attribute.map { compiler.read($0, of: row) } ?? row.id, by: key.collation,
+                isReversed: key.isReversed, column: key.path.isEmpty ? key.attribute?.column : nil)
         }
-        sql = (terms + [compiler.root.id]).joined(separator: ", ")
     }
 
     func sorted(_ nodes: [Node]) throws -> [Node] {
@@ -43,7 +39,7 @@ struct SortOrdering {
     }
 
     private func values(of node: Node) throws -> [SQLValue] {
-        func place(_ node: Node) -> SQLValue { .integer(node.record.isSaved ? node.record.key : .max) }
+        func place(_ node: Node) -> SQLValue { .integer(node.record.life.isSaved ? node.record.key : .max) }
         return try keys.map { key in
             var current: Node? = node
             for relationship in key.path {
@@ -94,8 +90,9 @@ struct SortOrdering {
             return prefix.appending(path: property.keyPath) ?? prefix.appending(path: property.chainedKeyPath)
         }
         for case let attribute as AttributeProperty in modelClass.properties {
-            // An optional chain that was appended never equals the literal one, but it does hash the same.
-            if extended(by: attribute)?.hashValue == keyPath.hashValue { return (path, attribute) }
+            if let whole = extended(by: attribute), Introspection.isSame(whole, as: keyPath) {
+                return (path, attribute)
+            }
         }
         guard path.count < depthLimit else { return nil }
         for relationship in modelClass.toOnes {

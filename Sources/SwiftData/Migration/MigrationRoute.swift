@@ -1,3 +1,5 @@
+import RowStore
+
 /// Finds the steps from a store's version to a container's.
 struct MigrationRoute {
     /// A version of the schema, cut down to the classes of one store.
@@ -34,7 +36,7 @@ struct MigrationRoute {
         guard !versions.isEmpty else { return }
         try StoreAssignment.refuse(versions.flatMap { SchemaRules.problems(in: $0.classes) } + planProblems())
         // A schema made from bare types has the default number, so its models say which version it is.
-        let alike: [Version] = versions.filter { $0.layout.essence == target.layout.essence }
+        let alike: [Version] = versions.filter { $0.layout.withoutHints == target.layout.withoutHints }
         let same: [Version] = alike.filter { $0.classes.elementsEqual(classes, by: ===) }
         guard let match = same.first(where: { $0.number == schema.version }) ?? same.last ?? alike.last else {
             throw SwiftDataError.unknownSchema.because(
@@ -47,14 +49,14 @@ struct MigrationRoute {
 
     func steps(from layout: StoreLayout, at number: Schema.Version) throws -> [Step] {
         guard !versions.isEmpty else {
-            if number > target.number && layout.essence != target.layout.essence {
+            if number > target.number && layout.withoutHints != target.layout.withoutHints {
                 throw backward(from: layout, at: number)
             }
             var last: Version = target
             last.number = max(number, target.number)
             return [Step(from: nil, to: last, stage: nil)]
         }
-        let alike: [Version] = versions.filter { $0.layout.essence == layout.essence }
+        let alike: [Version] = versions.filter { $0.layout.withoutHints == layout.withoutHints }
         guard var current = alike.last(where: { $0.number <= number }) ?? alike.first else {
             if number > target.number { throw backward(from: layout, at: number) }
             throw SwiftDataError.unknownSchema.because(
@@ -107,7 +109,8 @@ struct MigrationRoute {
             }
         }
         let names: Set<String> = Set(
-            unmatched(in: lhs.essence, rhs.essence) + unmatched(in: rhs.essence, lhs.essence))
+            unmatched(in: lhs.withoutHints, rhs.withoutHints)
+                + unmatched(in: rhs.withoutHints, lhs.withoutHints))
         return "these differ: " + names.sorted().joined(separator: ", ")
     }
 }

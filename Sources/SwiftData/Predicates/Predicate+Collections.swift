@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import SwiftDataSQLite
 
 extension PredicateExpressions.SequenceContains: Translatable {
@@ -20,19 +21,18 @@ extension PredicateExpressions.SequenceContains: Translatable {
         }
         if case .row(let row) = item {
             let ids: [SQLValue] = values.map { compiler.rowID(of: $0, in: row.modelClass) }
-            let list: String =
-                "(SELECT value FROM json_each(\(compiler.bind(.ids(ids.compactMap(\.integer))))))"
-            return Self.membership(row.id, in: list, holdsNull: ids.contains(.null))
+            let test: SQLExpression = compiler.selection.test(row.id, isAmong: ids.compactMap(\.integer))
+            return Self.membership(row.id, test, holdsNull: ids.contains(.null))
         }
         let codec: Codec<RHS.Output> = try compiler.codec(RHS.Output.self)
-        let sql: String = try compiler.sql(item, as: RHS.Output.self)
+        let sql: SQLExpression = try compiler.sql(item, as: RHS.Output.self)
         let stored: [SQLValue] = try values.map(codec.encode)
         let isExact: Bool =
             [.integer, .bool, .uuid, .data, .url, .text].contains(codec.kind)
             && stored.allSatisfy { $0.text.map(PredicateCompiler.hasOneSpelling) ?? true }
         if isExact && values.count <= Self.listLimit {
-            let list: String = stored.filter { !$0.isNull }.map(compiler.bind).joined(separator: ", ")
-            return Self.membership(sql, in: "(\(list))", holdsNull: stored.contains(.null))
+            let test: SQLExpression = sql.isIn(stored.filter { !$0.isNull }.map(compiler.bind))
+            return Self.membership(sql, test, holdsNull: stored.contains(.null))
         }
         let hashable: [AnyHashable] = values.compactMap { $0 as? AnyHashable }
         let set: Set<AnyHashable>? = hashable.count == values.count ? Set(hashable) : nil
@@ -41,8 +41,8 @@ extension PredicateExpressions.SequenceContains: Translatable {
         }
     }
 
-    private static func membership(_ sql: String, in list: String, holdsNull: Bool) -> Term {
-        .value("(\(sql) \(holdsNull ? "IS NULL OR" : "IS NOT NULL AND") \(sql) IN \(list))")
+    private static func membership(_ sql: SQLExpression, _ test: SQLExpression, holdsNull: Bool) -> Term {
+        .value(holdsNull ? .any([sql.isNull, test]) : .all([sql.isNotNull, test]))
     }
 }
 
@@ -56,7 +56,7 @@ extension PredicateExpressions.SequenceContainsWhere: Translatable {
 extension PredicateExpressions.SequenceAllSatisfy: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
         let rows: RowsTerm = try compiler.rows(sequence, binding: variable, for: "allSatisfy")
-        return .value("(NOT \(rows.filtered(by: "NOT \(try compiler.sql(test))").exists))")
+        return .value(rows.filtered(by: try compiler.sql(test).negated).exists.negated)
     }
 }
 
@@ -89,7 +89,7 @@ extension PredicateExpressions.SequenceStartsWith: Translatable {
         guard case .constant(let text as String) = start, case .value(let sql) = subject,
             Base.Output.self == String.self
         else { return test }
-        return .value("(\(compiler.prefixRange(sql, text)) AND \(try compiler.sql(test, as: Bool.self)))")
+        return .value(.all([compiler.prefixRange(sql, text), try compiler.sql(test, as: Bool.self)]))
     }
 }
 
@@ -112,12 +112,12 @@ extension PredicateExpressions.RangeExpressionContains: Translatable {
             else { throw compiler.unsupported("A range that is stored in an attribute") }
             return try compiler.call(compiler.sql(item, as: Bound.self)) { range.contains($0) }
         }
-        let tests: [String] = try [
+        let tests: [SQLExpression] = try [
             compiler.comparison(item, .greaterThanOrEqual, bounds.lower, as: Bound.self),
             compiler.comparison(
                 item, bounds.isClosed ? .lessThanOrEqual : .lessThan, bounds.upper, as: Bound.self),
         ].map { try compiler.sql($0, as: Bool.self) }
-        return .value("(\(tests[0]) AND \(tests[1]))")
+        return .value(.all(tests))
     }
 }
 

@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import SwiftDataSQLite
 
 extension PredicateExpressions.Equal: Translatable {
@@ -9,7 +10,7 @@ extension PredicateExpressions.Equal: Translatable {
 
 extension PredicateExpressions.NotEqual: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
-        .value("(NOT \(try compiler.equality(compiler.term(lhs), compiler.term(rhs), as: LHS.Output.self)))")
+        .value(try compiler.equality(compiler.term(lhs), compiler.term(rhs), as: LHS.Output.self).negated)
     }
 }
 
@@ -20,18 +21,20 @@ extension PredicateExpressions.Comparison: Translatable {
 }
 
 extension PredicateCompiler {
-    func equality<Value: Equatable>(_ lhs: Term, _ rhs: Term, as type: Value.Type) throws -> String {
+    func equality<Value: Equatable>(_ lhs: Term, _ rhs: Term, as type: Value.Type) throws -> SQLExpression {
         switch (lhs, rhs) {
         case (.row(let left), .row(let right)):
             return left.modelClass === right.modelClass
-                ? "(\(left.id) IS \(right.id))" : "(\(left.id) IS NULL AND \(right.id) IS NULL)"
+                ? left.id.compared(.same, right.id) : .all([left.id.isNull, right.id.isNull])
         case (.row(let row), .constant(let constant)), (.constant(let constant), .row(let row)):
-            return "(\(row.id) IS \(bind(rowID(of: constant, in: row.modelClass))))"
-        case (.constant, .value):
+            return row.id.compared(.same, bind(rowID(of: constant, in: row.modelClass)))
+        case (.rows(let rows), .constant(let constant)) where unwrap(constant) == nil:
+            return rows.owner.isNull
+        case (.constant, .value), (.constant, .rows):
             return try equality(rhs, lhs, as: type)
         case (.value(let sql), .constant(let constant))
         where constant is any AnyOptional && unwrap(constant) == nil:
-            return "(\(sql) IS NULL)"
+            return sql.isNull
         default:
             break
         }
@@ -39,44 +42,48 @@ extension PredicateCompiler {
         if kind == .decimal || kind == .json {
             return try sql(call(lhs, rhs) { (left: Value, right: Value) in left == right }, as: Bool.self)
         }
-        let left: String = try sql(lhs, as: type)
-        let right: String = try sql(rhs, as: type)
+        let left: SQLExpression = try sql(lhs, as: type)
+        let right: SQLExpression = try sql(rhs, as: type)
         switch kind {
         case .real, .date:
-            return "(\(left) IS \(right) AND typeof(\(left)) != 'blob')"
+            return .all([left.compared(.same, right), left.isNotBlob])
         case .text:
             guard case .constant(let constant) = rhs, let text = unwrap(constant) as? String else {
-                return "(\(left) IS \(right) COLLATE lexical)"
+                return left.compared(.same, right, by: .lexical)
             }
-            if Self.hasOneSpelling(text) { return "(\(left) IS \(right))" }
-            return "(\(left) IS \(right) COLLATE lexical AND \(prefixRange(left, text)))"
+            if Self.hasOneSpelling(text) { return left.compared(.same, right) }
+            return .all([left.compared(.same, right, by: .lexical), prefixRange(left, text)])
         default:
-            return "(\(left) IS \(right))"
+            return left.compared(.same, right)
         }
     }
 
     func comparison<Value: Comparable>(
         _ lhs: Term, _ operation: PredicateExpressions.ComparisonOperator, _ rhs: Term, as type: Value.Type
     ) throws -> Term {
-        let found: (sql: String, swift: (Value, Value) -> Bool)
-        switch operation {
-        case .lessThan: found = ("<", { $0 < $1 })
-        case .lessThanOrEqual: found = ("<=", { $0 <= $1 })
-        case .greaterThan: found = (">", { $0 > $1 })
-        case .greaterThanOrEqual: found = (">=", { $0 >= $1 })
-        @unknown default: throw unsupported("The operator \(operation)")
-        }
+        let found: (sql: SQLExpression.Comparison, swift: (Value, Value) -> Bool) = try self.operation(
+            operation, on: type)
         let kind: ColumnKind = try codec(type).kind
         if kind == .decimal || kind == .json { return try call(lhs, rhs) { found.swift($0, $1) } }
-        let left: String = try sql(lhs, as: type)
-        let right: String = try sql(rhs, as: type)
+        let left: SQLExpression = try sql(lhs, as: type)
+        let right: SQLExpression = try sql(rhs, as: type)
+        let test: SQLExpression = left.compared(found.sql, right, by: kind == .text ? .lexical : nil)
         // NaN is a blob, and is in no order with anything.
-        let suffix: String =
-            kind == .text
-            ? " COLLATE lexical"
-            : kind == .real || kind == .date
-                ? " AND typeof(\(left)) != 'blob' AND typeof(\(right)) != 'blob'" : ""
-        return .value("(\(left) \(found.sql) \(right)\(suffix))")
+        return .value(kind == .real || kind == .date ? .all([test, left.isNotBlob, right.isNotBlob]) : test)
+    }
+
+    func operation<Value: Comparable>(
+        _ operation: PredicateExpressions.ComparisonOperator, on type: Value.Type
+    ) throws
+        -> (sql: SQLExpression.Comparison, swift: (Value, Value) -> Bool)
+    {
+        switch operation {
+        case .lessThan: (.less, { $0 < $1 })
+        case .lessThanOrEqual: (.lessOrEqual, { $0 <= $1 })
+        case .greaterThan: (.greater, { $0 > $1 })
+        case .greaterThanOrEqual: (.greaterOrEqual, { $0 >= $1 })
+        @unknown default: throw unsupported("The operator \(operation)")
+        }
     }
 
     /// The row that a constant model or identifier stands for: NULL for `nil`, and -1 if it has no such row.
@@ -103,11 +110,13 @@ extension PredicateCompiler {
     }
 
     /// A condition that an index can use, and that every string that starts with `text` meets.
-    func prefixRange(_ sql: String, _ text: String) -> String {
+    func prefixRange(_ sql: SQLExpression, _ text: String) -> SQLExpression {
         let plain: String = String(text.prefix { $0.utf8.allSatisfy(Self.hasOneSpelling) })
-        guard let last = plain.utf8.last else { return "1" }
+        guard let last = plain.utf8.last else { return .always }
         let end: String = String(decoding: plain.utf8.dropLast() + [last + 1], as: UTF8.self)
-        return "\(sql) >= \(bind(.text(plain))) AND \(sql) < \(bind(.text(end)))"
+        return .all([
+            sql.compared(.greaterOrEqual, bind(.text(plain))), sql.compared(.less, bind(.text(end))),
+        ])
     }
 
     /// Unicode has a second spelling of three ASCII characters: "K", ";" and "`".

@@ -1,5 +1,5 @@
 import Foundation
-import SwiftDataSQLite
+import RowStore
 
 extension PredicateExpressions.Variable: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
@@ -15,7 +15,7 @@ extension PredicateExpressions.KeyPath: Translatable {
         case .rows(let rows) where kind == .collectionCount:
             return .value(rows.count)
         case .rows(let rows) where kind == .collectionIsEmpty:
-            return .value("(NOT \(rows.exists))")
+            return .value(rows.exists.negated)
         case .value(let sql) where kind != nil || MemoryLayout<Root.Output>.offset(of: keyPath) != nil:
             return try compiler.call(sql) { [keyPath] (value: Root.Output) in value[keyPath: keyPath] }
         default:
@@ -33,36 +33,37 @@ extension PredicateExpressions.KeyPath: Translatable {
         if let relationship = property as? RelationshipProperty {
             let target: RowTerm = compiler.follow(relationship, from: row)
             guard relationship.isToMany else { return .row(target) }
-            guard !relationship.isOptional else {
-                throw compiler.unsupported(
-                    "The optional to-many \(property.path)",
-                    fix: "Apple's store refuses it too. Fetch from the other end.")
+            if relationship.isOptional {
+                try compiler.imitation.checkPredicate(
+                    uses: "The optional to-many \(property.path)", fix: "Fetch from the other end.")
             }
             return .rows(
                 RowsTerm(
-                    element: target,
-                    condition: relationship.edges.targetCondition(owner: row.id, alias: target.spareAlias)))
+                    element: target, condition: target.reference.isTarget(of: row.id, by: relationship.edges),
+                    owner: row.id))
         }
         guard let attribute = property as? AttributeProperty, attribute.kind != .transformed,
             !attribute.isExternal
         else {
             throw compiler.unsupported("The transformed or external attribute \(property.path)")
         }
-        guard !attribute.isEnum else {
-            throw compiler.unsupported(
-                "The enum attribute \(property.path)",
-                fix: "Apple's store refuses it too. Store its raw value.")
+        if attribute.isEnum {
+            try compiler.imitation.checkPredicate(
+                uses: "The enum attribute \(property.path)", fix: "Store its raw value.")
         }
-        return .value(row.column(property.name))
+        return .value(compiler.read(attribute, of: row))
     }
 }
 
 extension PredicateExpressions.OptionalFlatMap: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
         let base: Term = try compiler.term(wrapped)
-        let subject: String
+        let subject: SQLExpression
         if case .row(let row) = base {
             subject = row.id
+            compiler.define(variable, as: base)
+        } else if case .rows(let rows) = base {
+            subject = rows.owner
             compiler.define(variable, as: base)
         } else {
             subject = try compiler.sql(base, as: LHS.Output.self)
@@ -70,16 +71,12 @@ extension PredicateExpressions.OptionalFlatMap: Translatable {
         }
         let result: Term = try compiler.term(transform)
         switch result {
-        case .row:
-            // A row that is reached from a missing one is missing too.
+        case .row, .rows:
+            // What is reached from a missing row is missing too.
             return result
-        case .rows:
-            throw compiler.unsupported(
-                "An optional chain that ends in a to-many", fix: "End it with a test of the to-many.")
         case .constant, .value:
             return .value(
-                "(CASE WHEN \(subject) IS NOT NULL THEN \(try compiler.sql(result, as: RHS.Output.self)) END)"
-            )
+                .choosing(subject.isNotNull, try compiler.sql(result, as: RHS.Output.self), else: .null))
         }
     }
 }
@@ -87,13 +84,13 @@ extension PredicateExpressions.OptionalFlatMap: Translatable {
 extension PredicateExpressions.ForcedUnwrap: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
         let term: Term = try compiler.term(inner)
-        if case .constant = term { return .value("NULL") }
+        if case .constant = term { return .value(.null) }
         return term
     }
 }
 
 extension PredicateExpressions.NilCoalesce: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
-        .value("coalesce(\(try compiler.sql(lhs)), \(try compiler.sql(rhs)))")
+        .value(try compiler.sql(lhs).orElse(compiler.sql(rhs)))
     }
 }

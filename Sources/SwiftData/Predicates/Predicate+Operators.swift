@@ -1,71 +1,87 @@
 import Foundation
-import SwiftDataSQLite
-
-extension PredicateExpressions.Conjunction: Translatable {
-    func term(_ compiler: PredicateCompiler) throws -> Term {
-        .value("(\(try compiler.sql(lhs)) AND \(try compiler.sql(rhs)))")
-    }
-}
-
-extension PredicateExpressions.Disjunction: Translatable {
-    func term(_ compiler: PredicateCompiler) throws -> Term {
-        .value("(\(try compiler.sql(lhs)) OR \(try compiler.sql(rhs)))")
-    }
-}
+import RowStore
 
 extension PredicateExpressions.Negation: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
-        .value("(NOT \(try compiler.sql(wrapped)))")
+        .value(try compiler.sql(wrapped).negated)
     }
 }
 
 extension PredicateExpressions.Conditional: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
-        if case .constant(let constant) = try compiler.term(test) {
+        let condition: Term = try compiler.term(test)
+        if case .constant(let constant) = condition {
             return constant as? Bool == true ? try compiler.term(trueBranch) : try compiler.term(falseBranch)
         }
-        let parts: [String] = try [compiler.sql(test), compiler.sql(trueBranch), compiler.sql(falseBranch)]
-        return .value("(CASE WHEN \(parts[0]) THEN \(parts[1]) ELSE \(parts[2]) END)")
+        return .value(
+            try .choosing(
+                compiler.sql(condition, as: Bool.self), compiler.sql(trueBranch),
+                else: compiler.sql(falseBranch)))
     }
 }
 
-// Swift traps where these overflow or divide by zero. Here the result is NULL, and the row does not match.
-extension PredicateExpressions.Arithmetic: Translatable {
+/// An operator on two numbers. Where Swift would trap on an overflow or a division by zero, it has no value.
+private protocol NumericOperator: Translatable, Evaluable {
+    associatedtype LHS: PredicateExpression<Output>
+    associatedtype RHS: PredicateExpression<Output>
+
+    var lhs: LHS { get }
+    var rhs: RHS { get }
+    func result(_ left: Output, _ right: Output) -> Output?
+}
+
+extension NumericOperator {
     func term(_ compiler: PredicateCompiler) throws -> Term {
-        try compiler.call(lhs, rhs) { [op] (left: LHS.Output, right: RHS.Output) -> LHS.Output? in
-            switch op {
-            case .add: return Checked.add.result(left, right, or: +)
-            case .subtract: return Checked.subtract.result(left, right, or: -)
-            case .multiply: return Checked.multiply.result(left, right, or: *)
-            @unknown default: return nil
-            }
+        try compiler.call(lhs, rhs, result)
+    }
+
+    func value(_ evaluator: Evaluator) throws -> Output {
+        guard let value = try result(evaluator.value(of: lhs), evaluator.value(of: rhs)) else {
+            throw Evaluator.NoValue()
+        }
+        return value
+    }
+}
+
+extension PredicateExpressions.Arithmetic: NumericOperator {
+    fileprivate func result(_ left: Output, _ right: Output) -> Output? {
+        switch op {
+        case .add: Checked.add.result(left, right, or: +)
+        case .subtract: Checked.subtract.result(left, right, or: -)
+        case .multiply: Checked.multiply.result(left, right, or: *)
+        @unknown default: nil
         }
     }
 }
 
-extension PredicateExpressions.IntDivision: Translatable {
-    func term(_ compiler: PredicateCompiler) throws -> Term {
-        try compiler.call(lhs, rhs) { Checked.divide.result($0, $1, or: /) }
+extension PredicateExpressions.IntDivision: NumericOperator {
+    fileprivate func result(_ left: Output, _ right: Output) -> Output? {
+        Checked.divide.result(left, right, or: /)
     }
 }
 
-extension PredicateExpressions.IntRemainder: Translatable {
-    func term(_ compiler: PredicateCompiler) throws -> Term {
-        try compiler.call(lhs, rhs) { Checked.remainder.result($0, $1, or: %) }
+extension PredicateExpressions.IntRemainder: NumericOperator {
+    fileprivate func result(_ left: Output, _ right: Output) -> Output? {
+        Checked.remainder.result(left, right, or: %)
     }
 }
 
-extension PredicateExpressions.FloatDivision: Translatable {
-    func term(_ compiler: PredicateCompiler) throws -> Term {
-        try compiler.call(lhs, rhs) { (left: LHS.Output, right: RHS.Output) -> LHS.Output? in left / right }
-    }
+extension PredicateExpressions.FloatDivision: NumericOperator {
+    fileprivate func result(_ left: Output, _ right: Output) -> Output? { left / right }
 }
 
-extension PredicateExpressions.UnaryMinus: Translatable {
+extension PredicateExpressions.UnaryMinus: Translatable, Evaluable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
-        try compiler.call(compiler.sql(wrapped)) { (value: Wrapped.Output) in
-            Checked.subtract.result(.zero, value) { -$1 }
-        }
+        try compiler.call(compiler.sql(wrapped), result)
+    }
+
+    func value(_ evaluator: Evaluator) throws -> Output {
+        guard let value = try result(evaluator.value(of: wrapped)) else { throw Evaluator.NoValue() }
+        return value
+    }
+
+    private func result(_ value: Output) -> Output? {
+        Checked.subtract.result(.zero, value) { -$1 }
     }
 }
 

@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import SwiftDataSQLite
 
 /// Turns a predicate into SQL. Every value is bound, and none is written into the text.
@@ -6,44 +7,53 @@ import SwiftDataSQLite
 /// What SQL's operators do differently from Swift's is done by calling back a Swift closure.
 final class PredicateCompiler {
     let root: RowTerm
+    let selection: Selection
     let storeIdentifier: String
-    private(set) var arguments: [SQLValue] = []
-    private(set) var functions: [Connection.Function] = []
-    /// The chains of relationships that were followed.
-    private(set) var paths: [[RelationshipProperty]] = []
+    let imitation: Imitation
+    /// Each property that the fetch reads, with the relationships that lead to its model.
+    private(set) var reads: [(path: [RelationshipProperty], property: ModelProperty)] = []
+    /// An attribute of the fetched model, and a value that it has in every match.
+    var requiredValue: (attribute: AttributeProperty, key: PendingModels.Key)?
     private var variables: [PredicateExpressions.VariableID: Term] = [:]
-    private var aliasCount: Int = 0
+    private var depth: Int = 0
 
-    init(root modelClass: _ModelClass, in store: Store) {
+    init(root modelClass: _ModelClass, in store: Store, _ imitation: Imitation) {
+        self.imitation = imitation
         storeIdentifier = store.identity.text
-        root = RowTerm(
-            modelClass: modelClass, id: "t0.\(TableSQL.id)", alias: "t0", path: [], spareAlias: "t0")
+        selection = Selection(modelClass.table)
+        root = RowTerm(modelClass: modelClass, reference: selection.row, path: [])
     }
 
-    func condition<T>(_ predicate: Predicate<T>) throws -> String {
+    func condition<T>(_ predicate: Predicate<T>) throws -> SQLExpression {
         variables[predicate.variable.key] = .row(root)
-        func open(_ expression: some PredicateExpression) throws -> String { try sql(expression) }
-        return try open(predicate.expression)
+        let requirements: [any PredicateExpression<Bool>] = operands(of: predicate.expression, joinedBy: .and)
+        let condition: SQLExpression = .all(try requirements.map { try sql(ofTest: $0) })
+        for case let requirement as any Narrowing in requirements { try requirement.narrow(self) }
+        return condition
     }
 
     func term<Expression: PredicateExpression>(_ expression: Expression) throws -> Term {
+        depth += 1
+        defer { depth -= 1 }
+        guard depth <= Evaluator.depthLimit else { throw Evaluator.tooDeep }
         // Whatever evaluates with no variable bound does not depend on the row.
-        do {
-            return .constant(try expression.evaluate(PredicateBindings()))
-        } catch {
-            guard let translatable = expression as? any Translatable else {
-                throw unsupported("The operation \(String(describing: Expression.self).prefix { $0 != "<" })")
-            }
-            return try translatable.term(self)
+        if let constant = Evaluator().value(ifAnyOf: expression) { return .constant(constant) }
+        guard let translatable = expression as? any Translatable else {
+            throw unsupported("The operation \(String(describing: Expression.self).prefix { $0 != "<" })")
         }
+        return try translatable.term(self)
     }
 
     /// An expression's value in its column form.
-    func sql<Expression: PredicateExpression>(_ expression: Expression) throws -> String {
+    func sql<Expression: PredicateExpression>(_ expression: Expression) throws -> SQLExpression {
         try sql(term(expression), as: Expression.Output.self)
     }
 
-    func sql<Value>(_ term: Term, as type: Value.Type) throws -> String {
+    func sql(ofTest test: some PredicateExpression<Bool>) throws -> SQLExpression {
+        try sql(test)
+    }
+
+    func sql<Value>(_ term: Term, as type: Value.Type) throws -> SQLExpression {
         switch term {
         case .value(let sql):
             return sql
@@ -55,9 +65,8 @@ final class PredicateCompiler {
         }
     }
 
-    func bind(_ value: SQLValue) -> String {
-        arguments.append(value)
-        return "?\(arguments.count)"
+    func bind(_ value: SQLValue) -> SQLExpression {
+        selection.bind(value)
     }
 
     func define<Value>(_ variable: PredicateExpressions.Variable<Value>, as term: Term) {
@@ -69,34 +78,45 @@ final class PredicateCompiler {
         return term
     }
 
+    /// The column of an attribute or a to-one.
+    func read(_ property: ModelProperty, of row: RowTerm) -> SQLExpression {
+        noteRead(of: property, in: row)
+        return row.reference[property.column]
+    }
+
+    /// A to-one's target, or a row that ranges over a to-many's.
     func follow(_ relationship: RelationshipProperty, from owner: RowTerm) -> RowTerm {
-        let path: [RelationshipProperty] = owner.path + [relationship]
-        if !paths.contains(where: { $0.elementsEqual(path, by: ===) }) { paths.append(path) }
-        aliasCount += 1
-        let alias: String = "t\(aliasCount)"
-        func row(id: String, isInScope: Bool) -> RowTerm {
-            RowTerm(
-                modelClass: relationship.destination, id: id, alias: isInScope ? alias : nil, path: path,
-                spareAlias: alias)
-        }
-        if relationship.isToMany { return row(id: "\(alias).\(TableSQL.id)", isInScope: true) }
-        let target: RowTerm = row(id: owner.column(relationship.name), isInScope: false)
-        return relationship.mayDangle ? row(id: target.column("$id"), isInScope: false) : target
+        noteRead(of: relationship, in: owner)
+        let reference: RowReference = selection.reference(
+            to: relationship.destination.table,
+            id: relationship.isToMany ? nil : owner.reference[relationship.column])
+        return RowTerm(
+            modelClass: relationship.destination,
+            reference: !relationship.isToMany && relationship.mayDangle ? reference.ifItExists : reference,
+            path: owner.path + [relationship])
+    }
+
+    private func noteRead(of property: ModelProperty, in row: RowTerm) {
+        guard !reads.contains(where: { $0.property === property && $0.path.elementsEqual(row.path, by: ===) })
+        else { return }
+        reads.append((row.path, property))
     }
 
     /// SQL that calls `body` with a value. `nil` from `body` is NULL, and so is a NULL that the type cannot hold.
-    func call<Argument, Result>(_ argument: String, _ body: @escaping (Argument) -> Result?) throws -> Term {
-        try call(argument, "0") { (value: Argument, _: Int) in body(value) }
+    func call<Argument, Result>(_ argument: SQLExpression, _ body: @escaping (Argument) -> Result?) throws
+        -> Term
+    {
+        try call(argument, .always) { (value: Argument, _: Int) in body(value) }
     }
 
     func call<Left, Right, Result>(
-        _ left: String, _ right: String, _ body: @escaping (Left, Right) -> Result?
+        _ left: SQLExpression, _ right: SQLExpression, _ body: @escaping (Left, Right) -> Result?
     ) throws -> Term {
         let codecs: (left: Codec<Left>, right: Codec<Right>, result: Codec<Result>) = try (
             codec(Left.self), codec(Right.self), codec(Result.self)
         )
         let allowsNull: [Bool] = [Left.self is any AnyOptional.Type, Right.self is any AnyOptional.Type]
-        functions.append { values in
+        let result: SQLExpression = selection.call(left, right) { values in
             guard zip(values, allowsNull).allSatisfy({ !$0.isNull || $1 }) else { return .null }
             do {
                 return try body(codecs.left.decode(values[0]), codecs.right.decode(values[1])).map(
@@ -106,7 +126,7 @@ final class PredicateCompiler {
                     "A stored value that the predicate reads cannot be used: \(error).")
             }
         }
-        return .value("apply(\(functions.count - 1), \(left), \(right))")
+        return .value(result)
     }
 
     /// Calls `body` with the values of two expressions. A constant goes straight to it.

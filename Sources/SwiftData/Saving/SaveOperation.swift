@@ -1,139 +1,154 @@
-import Foundation
-import SwiftDataSQLite
+import RowStore
 
 /// One save. It changes no model until the transaction has committed.
 final class SaveOperation {
     private let workspace: Workspace
-    private var doomed: [Node] = []
-    private var notices: [ChangeNotice] = []
-    private var userInfo: [AnyHashable: Any] = [:]
+    private var deletions: Deletions = Deletions()
+    private var inserted: [Node] = []
+
+    private var changes: ChangeTracker { workspace.changes }
 
     init(_ workspace: Workspace) {
         self.workspace = workspace
     }
 
-    /// Returns the `userInfo` of ``ModelContext/didSave``.
-    func run() throws -> [AnyHashable: Any] {
-        defer { for node in doomed { node.record.isDoomed = false } }
-        var inserted: [Node] = []
-        var updated: [Node] = []
-        try workspace.database.write(to: try stores(), author: workspace.identityMap) { changes in
-            for node in workspace.changes.updated { try node.freshen() }
-            try DeleteRules.propagate(from: workspace.changes.deleted, into: &doomed)
-            inserted = workspace.changes.inserted.filter { !$0.record.isDoomed }
-            updated = workspace.changes.updated.filter { !$0.record.isDoomed && !$0.record.isGone }
-            changes = try write(inserted: inserted, updated: updated)
-            // Relationships may still hold a model that was deleted elsewhere while it was changed here.
-            if workspace.changes.updated.contains(where: \.record.isGone) { changes.isIncomplete = true }
-        } didCommit: {
-            finish(inserted: inserted, updated: updated)
+    func run() throws -> Commit {
+        assert(Callbacks.areDeferred)
+        var written: SaveTransaction?
+        defer { Callbacks.release(all: deletions.nodes) }
+        let commit: Commit = try workspace.database.write(to: try stores(), author: workspace.audience) {
+            written = try write(in: $0)
         }
-        for notice in notices { notice.post() }
-        return userInfo
+        finish(written)
+        return commit
     }
 
     private func stores() throws -> [Store] {
         var used: [Store] = []
-        for nodes in [workspace.changes.inserted, workspace.changes.updated, workspace.changes.deleted] {
-            for node in nodes {
+        var last: _ModelClass?
+        for nodes in [changes.inserted, changes.updated, changes.deleted] {
+            for node in nodes where node.record.modelClass !== last {
+                last = node.record.modelClass
                 let store: Store = try workspace.database.store(of: node.record.modelClass)
                 if !used.contains(where: { $0 === store }) { used.append(store) }
             }
         }
-        if let store = used.first(where: { !$0.configuration.allowsSave }) {
+        for (store, configuration) in zip(workspace.database.stores, workspace.database.configurations)
+        where !configuration.allowsSave && used.contains(where: { $0 === store }) {
             throw SwiftDataError.storeFailure.because(
-                "The store at \(store.configuration.url.path) is read-only: its configuration has allowsSave: false."
+                "The store at \(configuration.url.path) is read-only: its configuration has allowsSave: false."
             )
         }
         return workspace.database.stores.filter { store in used.contains { $0 === store } }
     }
 
-    private func write(inserted: [Node], updated: [Node]) throws -> ChangeSet {
-        let log: ChangeLog = ChangeLog(workspace.database)
-        let writer: RowWriter = RowWriter(log)
-        let references: ReferenceWriter = ReferenceWriter(log)
-        let deleted: [Node] = doomed.filter(\.record.isSaved)
-        for node in deleted { try writer.delete(node) }
+    private func write(in transactions: [Transaction]) throws -> SaveTransaction {
+        for node in changes.updated { try node.freshen() }
+        deletions = try Deletions(cascadingFrom: changes.deleted)
+        try deletions.checkDenyRules()
+        inserted =
+            deletions.nodes.isEmpty ? changes.inserted : changes.inserted.filter { !deletions.contains($0) }
+        let updated: [Node] = changes.updated.filter { !deletions.contains($0) && !$0.record.life.isGone }
+        let deleted: [(modelClass: _ModelClass, rows: [Int64])] =
+            Dictionary(
+                grouping: deletions.nodes.filter(\.record.life.isSaved), by: \.record.modelClass.ordinal
+            )
+            .sorted { $0.key < $1.key }.map { ($1[0].record.modelClass, $1.map(\.record.key)) }
+
+        let save: SaveTransaction = SaveTransaction(workspace.database, transactions)
+        let writer: RowWriter = RowWriter(save, deletions)
+        let references: ReferenceWriter = ReferenceWriter(save)
+        for (modelClass, rows) in deleted { try save.of(modelClass).delete(rows, from: modelClass.table) }
         try writer.insert(inserted)
         for node in updated { try writer.update(node) }
         for node in updated { try references.settleOneToOnes(of: node) }
         for nodes in [inserted, updated] {
             for node in nodes { try writer.writePairs(of: node) }
         }
-        try references.removeReferences(to: deleted)
-        try UniqueConstraints(log).enforce(inserted: inserted, updated: updated)
-        try CountLimits.check(log, inserted: inserted)
-        if workspace.changes.isContested { log.changes.isIncomplete = true }
-        return log.changes
+        for (modelClass, rows) in deleted { try references.removeReferences(to: rows, of: modelClass) }
+        try UniqueConstraints(save).enforce(inserted: inserted, updated: updated)
+        for transaction in transactions { try CountLimits.check(save, transaction, inserted: inserted) }
+        return save
     }
 
     /// Makes the models agree with what was committed.
-    private func finish(inserted: [Node], updated: [Node]) {
-        let written: [Node] = updated.filter { node in
-            let modelClass: _ModelClass = node.record.modelClass
-            return modelClass.attributes.contains { node.record.changed.contains($0.index) }
-                || modelClass.toOnes.contains { node.record.changed.contains($0.index) }
-        }
-        let deleted: [PersistentIdentifier] = doomed.filter(\.record.isSaved).map(\.identifier)
-        for node in doomed { unlink(node) }
+    private func finish(_ save: SaveTransaction?) {
+        // After a merge, a contested link, or an edit of a row that is gone, any loaded relationship may be wrong.
+        let isUncertain: Bool =
+            save?.hasMerged == true || changes.isContested
+            || changes.updated.contains(where: \.record.life.isGone)
+        for node in deletions.nodes { remove(node) }
         for node in inserted { register(node) }
-        for nodes in [inserted, workspace.changes.updated] {
+        for nodes in [inserted, changes.updated] {
             for node in nodes { settleLinks(of: node) }
         }
-        workspace.changes.reset()
-        userInfo = [
-            ModelContext.NotificationKey.insertedIdentifiers.rawValue: inserted.map(\.identifier),
-            ModelContext.NotificationKey.updatedIdentifiers.rawValue: written.map(\.identifier),
-            ModelContext.NotificationKey.deletedIdentifiers.rawValue: deleted,
-        ]
+        for record in changes.updated.lazy.map(\.record) where record.mergedInto != nil {
+            markStale(record.modelClass, record.key, record.changed.mask)
+        }
+        changes.reset()
+        for (property, rows) in save?.sideEffects ?? [] {
+            for row in rows { markStale(property.owner, row, property.mask) }
+        }
+        if isUncertain && (save?.hasMerged == true || !workspace.imitation.contains(.refreshOnlyByFetch)) {
+            workspace.markAllStale()
+        }
+    }
+
+    private func markStale(_ modelClass: _ModelClass, _ row: Int64, _ mask: PropertyMask) {
+        guard let record = workspace.identityMap.node(modelClass, row)?.record else { return }
+        record.stale.formUnion(mask)
+        record.announce(mask)
     }
 
     private func register(_ node: Node) {
         let record: _ModelRecord = node.record
-        record.key = record.scratch
-        record.isSaved = true
+        record.key = record.reservedRow
         record.origin = try? workspace.database.store(of: record.modelClass).identity
+        record.become(.saved)
         guard !record.modelClass.uniques.isEmpty,
-            let twin = workspace.identityMap.node(record.modelClass, record.key)
-        else { return workspace.identityMap.register(node) }
-        record.twin = twin.model
-        record.links = Links()
-        record.markStale(.all)
+            let original = workspace.identityMap.node(record.modelClass, record.key)
+        else {
+            workspace.audience.add(record)
+            return workspace.identityMap.register(node)
+        }
+        record.mergedInto = original.model
+        record.removeLinks()
+        record.stale = .all
+        markStale(record.modelClass, record.key, .all)
     }
 
     private func settleLinks(of node: Node) {
         for relationship in node.record.modelClass.relationships where relationship.isToMany {
             guard let link = node.record.existingToMany(relationship) else { continue }
-            if !link.pairChanges.isEmpty { link.pairChanges = [:] }
+            link.forgetPairChanges()
             if !link.isLoaded {
-                node.record.links[relationship.linkIndex] = Link()
-            } else if workspace.database.shuffle != nil {
-                link.unload()
+                node.record.setLink(Link(), at: relationship.linkIndex)
+            } else if let shuffler = workspace.database.shuffler {
+                link.shuffle(with: shuffler)
             }
         }
     }
 
     /// Takes a deleted model out of the context, and out of the relationships of those that remain.
-    private func unlink(_ node: Node) {
+    private func remove(_ node: Node) {
         let record: _ModelRecord = node.record
         for relationship in record.modelClass.relationships {
             if let inverse = relationship.inverse {
-                for target in loadedTargets(of: record, relationship) where !target.record.isDoomed {
+                for target in loadedTargets(of: record, relationship) where !deletions.contains(target) {
                     remove(node, from: target.record, inverse)
                 }
             }
             // A required to-one must still read as something.
             if relationship.isToMany || relationship.isOptional {
-                record.links[relationship.linkIndex] = Link()
+                record.setLink(Link(), at: relationship.linkIndex)
             }
         }
-        if record.isSaved && record.twin == nil { workspace.identityMap.unregister(record) }
-        record.isSaved = false
-        record.isGone = true
-        record.workspace = nil
-        if let notice = ChangeNotice(record, PropertyMask(index: PropertyMask.deletionIndex)) {
-            notices.append(notice)
+        if record.life.isSaved && record.mergedInto == nil { workspace.identityMap.unregister(record) }
+        if let observers = record.observers {
+            workspace.audience.remove(observers, of: record.modelClass, row: record.key)
         }
+        record.announce(.deletion)
+        record.become(.removed, in: nil)
     }
 
     private func loadedTargets(of record: _ModelRecord, _ relationship: RelationshipProperty) -> [Node] {
@@ -151,8 +166,8 @@ final class SaveOperation {
         if relationship.isToMany {
             record.existingToMany(relationship)?.remove(node.model)
         } else if record.points(to: node, by: relationship) {
-            record.links[relationship.linkIndex] = Link()
+            record.setLink(Link(), at: relationship.linkIndex)
         }
-        if let notice = ChangeNotice(record, relationship.mask) { notices.append(notice) }
+        record.announce(relationship.mask)
     }
 }

@@ -57,7 +57,7 @@ extension Schema {
         public var relationships: Set<Relationship> { Set(relationshipsByName.values) }
 
         init(_ modelClass: _ModelClass) {
-            let blank: AnyObject = modelClass.makeBlank().model
+            let blank: AnyObject = modelClass.makeBlank()
             var attributes: [String: Attribute] = [:]
             var relationships: [String: Relationship] = [:]
             for property in modelClass.properties {
@@ -82,23 +82,6 @@ extension Schema {
         /// Hashes the name.
         public func hash(into hasher: inout Hasher) {
             hasher.combine(name)
-        }
-    }
-
-    /// The namespace of the kinds of index.
-    public enum Index<T: PersistentModel> {
-        /// A kind of index.
-        public enum Types<P: PersistentModel> {
-            /// An ordinary index.
-            case binary([PartialKeyPath<P>])
-            /// An R-tree on Apple systems. It is an ordinary index here.
-            case rtree([PartialKeyPath<P>])
-
-            var keyPaths: [AnyKeyPath] {
-                switch self {
-                case .binary(let keyPaths), .rtree(let keyPaths): keyPaths
-                }
-            }
         }
     }
 }

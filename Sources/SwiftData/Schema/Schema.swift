@@ -32,10 +32,9 @@ public final class Schema: Hashable, Sendable {
 
     package let classes: [_ModelClass]
 
-    /// Creates a schema from model types.
-    public init(_ types: [any PersistentModel.Type], version: Version = Version(1, 0, 0)) {
+    init(reaching roots: [_ModelClass], version: Version) {
         var reached: [_ModelClass] = []
-        var waiting: [_ModelClass] = types.map { $0._$class }
+        var waiting: [_ModelClass] = roots
         while let next = waiting.popLast() {
             guard !reached.contains(where: { $0 === next }) else { continue }
             reached.append(next)
@@ -45,26 +44,6 @@ public final class Schema: Hashable, Sendable {
         self.classes = reached.sorted { $0.name < $1.name }
         self.entities = classes.map(Entity.init)
         self.entitiesByName = Dictionary(entities.map { ($0.name, $0) }) { first, _ in first }
-    }
-
-    /// Creates a schema from model types.
-    public convenience init(_ types: any PersistentModel.Type..., version: Version = Version(1, 0, 0)) {
-        self.init(types, version: version)
-    }
-
-    /// Creates the schema of one version.
-    public convenience init(versionedSchema: any VersionedSchema.Type) {
-        self.init(versionedSchema.models, version: versionedSchema.versionIdentifier)
-    }
-
-    /// Returns the entity of a model type, if it is in the schema.
-    public func entity<T: PersistentModel>(for type: T.Type) -> Entity? {
-        entitiesByName[Self.entityName(for: type)]
-    }
-
-    /// Returns the name of a model type's entity: the bare name of its class.
-    public static func entityName<T: PersistentModel>(for type: T.Type) -> String {
-        type._$class.name
     }
 
     /// Returns whether two schemas have the same version and the same model types.

@@ -1,3 +1,5 @@
+import StoreContract
+
 /// Finds what Apple's SwiftData, or CloudKit, would reject in a schema. Each sentence has the fix.
 package enum SchemaRules {
     private static let reservedNames: Set<String> = [
@@ -13,33 +15,20 @@ package enum SchemaRules {
     }
 
     package static func cloudKitProblems(in classes: [_ModelClass]) -> [String] {
-        classes.flatMap { modelClass -> [String] in
-            let blank: AnyObject = modelClass.makeBlank().model
-            var problems: [String] = modelClass.attributes.filter {
-                !$0.isOptional && $0.value(in: blank) == nil
-            }
-            .map { "\($0.path) is required and has no default. Give it one, or make it optional." }
-            problems += modelClass.uniques.map {
-                "\($0.map(\.path).joined(separator: " with ")) is unique. Remove the constraint."
-            }
-            for relationship in modelClass.relationships {
-                let path: String = relationship.path
-                if !relationship.isOptional {
-                    problems.append("\(path) is a required relationship. Make it optional.")
-                }
-                if relationship.inverse == nil {
-                    problems.append("\(path) has no inverse. Add one to \(relationship.destination.name).")
-                }
-                if relationship.options.deleteRule == .deny {
-                    problems.append("\(path) has the delete rule .deny. Use .nullify or .cascade.")
-                }
-            }
-            return problems.map { "CloudKit's rules: \($0)" }
+        let outline: SchemaOutline = SchemaOutline(classes.flatMap(\.relationships).map(\.outline))
+        return classes.flatMap { modelClass -> [SchemaOutline.Violation] in
+            let blank: AnyObject = modelClass.makeBlank()
+            return outline.cloudKitViolations(
+                of: modelClass.name,
+                required: modelClass.attributes.filter { !$0.isOptional && $0.value(in: blank) == nil }.map(
+                    \.name),
+                uniques: Set(modelClass.uniques.map { $0.map(\.name) }))
         }
+        .map { "CloudKit's rules: \($0.sentences)" }
     }
 
     private static func problems(in modelClass: _ModelClass) -> [String] {
-        let blank: AnyObject = modelClass.makeBlank().model
+        let blank: AnyObject = modelClass.makeBlank()
         var problems: [String] = modelClass.problems
         if modelClass.name.lowercased().hasPrefix("sqlite_") {
             problems.append("\(modelClass.name) has a name that SQLite reserves. Rename it.")

@@ -1,0 +1,42 @@
+/// All that one transaction changed.
+package struct Commit: Sendable {
+    package struct Update: Sendable {
+        package let row: Int64
+        package let columns: [Int]
+    }
+
+    /// A row that a link column has started or stopped pointing at.
+    package struct LinkTarget: Equatable, Sendable {
+        package let column: Int
+        package let row: Int64
+    }
+
+    package struct TableChanges: Sendable {
+        package let store: StoreIdentity
+        package let table: Table
+        package var inserted: [Int64] = []
+        package var updated: [Update] = []
+        package var deleted: [Int64] = []
+        package var linkTargets: [LinkTarget] = []
+    }
+
+    /// A pair that was added or removed, with its ends as `edges` sees them.
+    package struct Pair: Sendable {
+        package let edges: Edges
+        package let owner: Int64
+        package let target: Int64
+    }
+
+    /// Counts a feed's commits from 1. Those of one store are numbered in the order in which they happen.
+    package let sequence: UInt64
+    /// What wrote it, such as a context, so that it can tell its own commits from the others.
+    package let author: ObjectIdentifier?
+    package let tables: [TableChanges]
+    package let pairs: [Pair]
+
+    var size: Int {
+        tables.reduce(pairs.count) {
+            $0 + $1.inserted.count + $1.updated.count + $1.deleted.count + $1.linkTargets.count
+        }
+    }
+}

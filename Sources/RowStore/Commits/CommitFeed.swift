@@ -1,0 +1,101 @@
+import Synchronization
+
+/// Something that follows the commits of others.
+package protocol CommitSubscriber: AnyObject, Sendable {
+    /// Gets each commit before the next write to its store can start.
+    var inbox: CommitInbox { get }
+    /// Called on the writing thread once it holds no lock, so it can run anyone's code.
+    func didPublish(_ commit: Commit)
+}
+
+/// The one way to write to some stores, and the source of the news of what was written.
+///
+/// A commit is *in flight* from just before SQLite's `COMMIT`, is *delivered* to the inboxes just after it,
+/// and is *published* when the locks are released. A subscriber hears nothing of a commit that it is the author of.
+package final class CommitFeed: Sendable {
+    private struct State {
+        var subscribers: [ObjectIdentifier: any CommitSubscriber] = [:]
+        var inFlight: [Commit] = []
+        var lastSequence: UInt64 = 0
+    }
+
+    private let state: Mutex<State> = Mutex(State())
+
+    package init() {}
+
+    package func subscribe(_ subscriber: any CommitSubscriber) {
+        state.withLock { $0.subscribers[ObjectIdentifier(subscriber)] = subscriber }
+    }
+
+    package func unsubscribe(_ subscriber: any CommitSubscriber) {
+        state.withLock { $0.subscribers[ObjectIdentifier(subscriber)] = nil }
+    }
+
+    /// Every commit that a read could see and that a subscriber has not taken, and perhaps later ones.
+    package func unseenNews(for subscriber: any CommitSubscriber) -> CommitInbox.News {
+        state.withLock { state in
+            var news: CommitInbox.News = subscriber.inbox.peek()
+            news.commits += state.inFlight
+            return news
+        }
+    }
+
+    /// Runs `body` in a transaction of each store, and returns what it changed.
+    ///
+    /// - Parameters:
+    ///   - stores: The stores, always in the same order.
+    ///   - author: What is writing.
+    ///   - body: Writes, through the transaction of each store.
+    @discardableResult
+    package func write(
+        to stores: [Store], author: (any CommitSubscriber)? = nil, _ body: ([Transaction]) throws -> Void
+    ) throws -> Commit {
+        var commit: Commit = Commit(sequence: 0, author: nil, tables: [], pairs: [])
+        do {
+            defer { state.withLock { $0.inFlight.removeAll { $0.sequence == commit.sequence } } }
+            try open(stores[...], after: []) { transactions in
+                try body(transactions)
+                commit = launch(transactions, author: author.map { ObjectIdentifier($0) })
+            } didCommit: {
+                // With several stores this comes once for each, and news that comes twice does no harm.
+                state.withLock {
+                    for subscriber in Self.audience(of: commit, in: $0) { subscriber.inbox.add(commit) }
+                }
+            }
+        }
+        let subscribers: [any CommitSubscriber] = state.withLock { Self.audience(of: commit, in: $0) }
+        for subscriber in subscribers { subscriber.didPublish(commit) }
+        return commit
+    }
+
+    func deliverUnknownChanges() {
+        state.withLock { for subscriber in $0.subscribers.values { subscriber.inbox.add(nil) } }
+    }
+
+    private func open(
+        _ stores: ArraySlice<Store>, after opened: [Transaction], _ body: ([Transaction]) throws -> Void,
+        didCommit: () -> Void
+    ) throws {
+        guard let store = stores.first else { return try body(opened) }
+        try Transaction.run(in: store) { transaction in
+            try open(stores.dropFirst(), after: opened + [transaction], body, didCommit: didCommit)
+        } didCommit: {
+            didCommit()
+        }
+    }
+
+    private func launch(_ transactions: [Transaction], author: ObjectIdentifier?) -> Commit {
+        state.withLock { state in
+            state.lastSequence += 1
+            let commit: Commit = Commit(
+                sequence: state.lastSequence, author: author, tables: transactions.flatMap(\.tableChanges),
+                pairs: transactions.flatMap(\.pairs))
+            state.inFlight.append(commit)
+            return commit
+        }
+    }
+
+    private static func audience(of commit: Commit, in state: State) -> [any CommitSubscriber] {
+        commit.size == 0 ? [] : state.subscribers.compactMap { $0 == commit.author ? nil : $1 }
+    }
+}

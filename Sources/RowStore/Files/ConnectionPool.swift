@@ -1,0 +1,118 @@
+import Foundation
+import SwiftDataSQLite
+
+/// A store's connections: one that writes, and up to ``readerLimit`` that read, opened as they are needed.
+///
+/// A read takes a connection of its own, so it waits for no writer. It uses the writer's in two cases: when
+/// its thread is writing, so that it sees that transaction, and when there is no other, as in memory.
+final class ConnectionPool: @unchecked Sendable {
+    static let readerLimit: Int = 4
+
+    private let writer: Connection
+    /// Held for a whole write, the wait for other processes included.
+    private let writeLock: NSRecursiveLock = NSRecursiveLock()
+    /// Guards what follows, and the writer while it is in no transaction. It is never held for long.
+    private let state: NSCondition = NSCondition()
+    private var writingThread: pthread_t?
+    private var idleReaders: [Connection] = []
+    private var busyReaders: [pthread_t: Connection] = [:]
+    private var trace: (@Sendable (String) -> Void)?
+    /// Set once, before other threads can reach the store.
+    var usesReaders: Bool = false
+
+    init(writer: Connection) {
+        self.writer = writer
+        Collation.install(in: writer)
+    }
+
+    deinit {
+        // The last connection to close folds the log into the file, and that should be the writer.
+        idleReaders = []
+    }
+
+    var readerCount: Int { state.withLock { idleReaders.count + busyReaders.count } }
+
+    func setTrace(_ trace: (@Sendable (String) -> Void)?) {
+        state.withLock {
+            self.trace = trace
+            for connection in idleReaders + [writer] { connection.trace = trace }
+        }
+    }
+
+    func read<Result>(_ body: (Connection) throws -> Result) throws -> Result {
+        guard usesReaders else { return try writeLock.withLock { try body(writer) } }
+        let thread: pthread_t = pthread_self()
+        let held: Connection? = state.withLock { writingThread == thread ? writer : busyReaders[thread] }
+        if let held { return try body(held) }
+        let reader: Connection = try takeReader(for: thread)
+        defer {
+            state.withLock {
+                busyReaders[thread] = nil
+                idleReaders.append(reader)
+                state.broadcast()
+            }
+        }
+        return try body(reader)
+    }
+
+    /// Keeps this process's other writers out while `body` runs. It learns whether a transaction is under way.
+    func withWriteLock(_ body: (_ isNested: Bool) throws -> Void) rethrows {
+        try writeLock.withLock { try body(state.withLock { writingThread != nil }) }
+    }
+
+    /// Under the write lock, runs `body` in a transaction, after `didLock`, which no ``withIdleWriter(_:)`` overlaps.
+    func transaction(
+        isNested: Bool, didLock: (Connection) throws -> Void, _ body: (Connection) throws -> Void
+    ) throws {
+        if isNested { return try writer.transaction { try body(writer) } }
+        let deadline: ContinuousClock.Instant = .now + Connection.patience
+        // Waiting inside SQLite would keep the connection from the readers that ask it about other processes.
+        while try !state.withLock({ try begin(then: didLock) }) {
+            guard .now < deadline else {
+                throw StoreError("another process has kept it locked for ten minutes")
+            }
+            Connection.nap()
+        }
+        defer { state.withLock { writingThread = nil } }
+        try writer.finishTransaction { try body(writer) }
+    }
+
+    /// Runs `body` with the writer, unless that is in a transaction.
+    func withIdleWriter(_ body: (Connection) throws -> Void) rethrows {
+        try state.withLock { if writingThread == nil { try body(writer) } }
+    }
+
+    private func begin(then didLock: (Connection) throws -> Void) throws -> Bool {
+        try checkFile()
+        guard try writer.beginIfFree() else { return false }
+        do {
+            try didLock(writer)
+        } catch {
+            try? writer.run("ROLLBACK")
+            throw error
+        }
+        writingThread = pthread_self()
+        return true
+    }
+
+    private func takeReader(for thread: pthread_t) throws -> Connection {
+        try state.withLock {
+            while idleReaders.isEmpty && busyReaders.count >= Self.readerLimit { state.wait() }
+            let reader: Connection = try idleReaders.popLast() ?? openReader()
+            busyReaders[thread] = reader
+            return reader
+        }
+    }
+
+    private func openReader() throws -> Connection {
+        if writingThread == nil { try checkFile() }
+        let reader: Connection = try writer.reopened()
+        Collation.install(in: reader)
+        reader.trace = trace
+        return reader
+    }
+
+    private func checkFile() throws {
+        if writer.hasLostItsFile { throw StoreError("its file was removed or replaced while it was open") }
+    }
+}

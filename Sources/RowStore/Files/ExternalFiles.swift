@@ -1,0 +1,95 @@
+import Foundation
+import SwiftDataSQLite
+
+/// The files of `.externalStorage` attributes, in a folder beside the store.
+///
+/// A file is written before the transaction that names it commits, and is removed after the one that
+/// drops it. A crash can therefore leave a file too many, which ``removeAll(except:)`` finds, and never one too few.
+final class ExternalFiles {
+    typealias Mark = (created: Int, obsolete: Int)
+
+    private let folder: URL?
+    private var created: [URL] = []
+    private var obsolete: [URL] = []
+
+    init(besideStoreAt url: URL?) {
+        folder = url.map { URL(fileURLWithPath: $0.absoluteURL.resolvingSymlinksInPath().path + "-external") }
+    }
+
+    var exists: Bool { folder.map { FileManager.default.fileExists(atPath: $0.path) } ?? false }
+
+    var mark: Mark { (created.count, obsolete.count) }
+
+    /// What the column holds for a value: the name of a new file, or the value itself if it needs none.
+    func store(_ value: SQLValue) throws -> SQLValue {
+        guard let folder, let data = value.blob, !data.isEmpty else { return value }
+        let url: URL = folder.appending(path: UUID().uuidString)
+        created.append(url)
+        do {
+            try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
+            try data.write(to: url)
+            try Self.synchronize(url)
+        } catch {
+            throw StoreError(file: url, error)
+        }
+        return .text(url.lastPathComponent)
+    }
+
+    /// The value that a column stands for.
+    func contents(of column: SQLValue) throws -> SQLValue {
+        guard let url = url(for: column) else { return column }
+        do {
+            return .blob(try Data(contentsOf: url))
+        } catch {
+            throw StoreError(file: url, error)
+        }
+    }
+
+    /// Removes a column's file when the transaction commits.
+    func discard(_ column: SQLValue) {
+        if let url = url(for: column) { obsolete.append(url) }
+    }
+
+    /// Removes the files that no row names, when the transaction commits.
+    func removeAll(except names: Set<String>) {
+        guard let folder, let all = try? FileManager.default.contentsOfDirectory(atPath: folder.path) else {
+            return
+        }
+        for name in all where !names.contains(name) { discard(.text(name)) }
+    }
+
+    /// Makes the names of new files durable.
+    func flush() throws {
+        guard let folder, !created.isEmpty else { return }
+        do {
+            try Self.synchronize(folder)
+            try Self.synchronize(folder.deletingLastPathComponent())
+        } catch {
+            throw StoreError(file: folder, error)
+        }
+    }
+
+    func didCommit() {
+        for url in obsolete { try? FileManager.default.removeItem(at: url) }
+        (created, obsolete) = ([], [])
+    }
+
+    func rollBack(to mark: Mark) {
+        for url in created[mark.created...] { try? FileManager.default.removeItem(at: url) }
+        created.removeSubrange(mark.created...)
+        obsolete.removeSubrange(mark.obsolete...)
+    }
+
+    /// Only a name of our own making leads to a file, so a damaged row cannot reach outside the folder.
+    private func url(for column: SQLValue) -> URL? {
+        column.text.flatMap { UUID(uuidString: $0) == nil ? nil : folder?.appending(path: $0) }
+    }
+
+    private static func synchronize(_ url: URL) throws {
+        let descriptor: Int32 = open(url.path, O_RDONLY | O_CLOEXEC)
+        defer { if descriptor >= 0 { close(descriptor) } }
+        guard descriptor >= 0, fsync(descriptor) == 0 else {
+            throw POSIXError(POSIXErrorCode(rawValue: errno) ?? .EIO)
+        }
+    }
+}

@@ -1,0 +1,90 @@
+import Foundation
+import SwiftDataSQLite
+
+/// The identity of a store, in a form that many objects can point to.
+package final class StoreIdentity: Sendable {
+    package let text: String
+
+    init(_ text: String) {
+        self.text = text
+    }
+}
+
+/// One open SQLite database, with the files beside it. Any thread can read it.
+///
+/// It is written through ``CommitFeed/write(to:author:_:)`` alone.
+package final class Store: @unchecked Sendable {
+    /// The application ID spells "SwDa".
+    private static let format: FileFormat = FileFormat(
+        name: "SwiftData store", applicationID: 0x5377_4461, version: 1)
+
+    package let identity: StoreIdentity
+    package let feed: CommitFeed
+    /// The file, or `nil` for a store in memory.
+    package let url: URL?
+    package let isReadOnly: Bool
+    let connections: ConnectionPool
+    let files: ExternalFiles
+
+    // These three change only while the store is being opened.
+    /// The layout that this process expects the tables to have, as it is recorded.
+    package internal(set) var layoutText: String = ""
+    /// Whether a custom migration stage is running, and is still to fill required values.
+    package var allowsMissingValues: Bool = false
+    var textIndexes: [TextIndex] = []
+
+    /// Guarded as the idle writer is.
+    private var dataVersion: Int64?
+
+    package init(url: URL?, isReadOnly: Bool, feed: CommitFeed) throws {
+        let writer: Connection = try Self.format.open(url, isReadOnly: isReadOnly) {
+            try $0.run(#"CREATE TABLE "$metadata" (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"#)
+            try $0.setMetadata("identity", to: UUID().uuidString)
+        }
+        self.url = url
+        self.isReadOnly = isReadOnly && url != nil
+        self.feed = feed
+        files = ExternalFiles(besideStoreAt: url)
+        identity = StoreIdentity(try writer.metadata("identity") ?? "")
+        connections = ConnectionPool(writer: writer)
+    }
+
+    /// The connections that are open: the writer, and up to four readers.
+    package var connectionCount: Int { 1 + connections.readerCount }
+
+    /// Reports the text of each statement from now on. It is for tests and benchmarks.
+    package func trace(_ report: (@Sendable (String) -> Void)?) {
+        connections.setTrace(report)
+    }
+
+    package func read<Result>(_ body: (RowReader) throws -> Result) throws -> Result {
+        try connections.read { try body(RowReader(connection: $0, store: self)) }
+    }
+
+    /// Tells the feed if another process or container has committed. Throws if it migrated the store.
+    package func noticeOutsideCommits() throws {
+        if connections.usesReaders { try connections.withIdleWriter(noticeOutsideCommits) }
+    }
+
+    /// Only the writer can tell: to every other connection, this process's own commits are outside ones too.
+    func noticeOutsideCommits(through writer: Connection) throws {
+        guard connections.usesReaders else { return }
+        let version: Int64? = try writer.value("PRAGMA data_version").integer
+        guard version != dataVersion else { return }
+        guard try writer.metadata("layout") == layoutText else {
+            throw StoreError("it was migrated since it was opened. Open it with the new models")
+        }
+        dataVersion = version
+        feed.deliverUnknownChanges()
+    }
+}
+
+extension Connection {
+    func metadata(_ key: String) throws -> String? {
+        try value(#"SELECT value FROM "$metadata" WHERE key = ?1"#, [.text(key)]).text
+    }
+
+    func setMetadata(_ key: String, to value: String) throws {
+        try run(#"INSERT OR REPLACE INTO "$metadata" VALUES (?1, ?2)"#, [.text(key), .text(value)])
+    }
+}

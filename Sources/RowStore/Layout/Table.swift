@@ -1,0 +1,79 @@
+import SwiftDataSQLite
+
+/// The table of one entity: its columns, and the order in which every statement has them.
+///
+/// A row is its identifier, then its attributes, then its links. A column is known by its place in that
+/// row, so the first attribute is column 1. The store's own names start with `$`, which a Swift name cannot.
+package final class Table: Hashable, Sendable {
+    package struct Column: Sendable {
+        package enum Content: Sendable {
+            case value
+            /// A value, or as text the name of the file that holds it.
+            case externalValue
+            /// The identifier of another row.
+            case link
+        }
+
+        package let name: String
+        package let content: Content
+
+        package init(_ name: String, _ content: Content) {
+            self.name = name
+            self.content = content
+        }
+    }
+
+    package static let id: String = #""$id""#
+
+    package let name: String
+    package let quotedName: String
+    /// Every column but the identifier.
+    package let columns: Range<Int>
+    let linkColumns: [Int]
+    let externalColumns: [Int]
+    /// All the columns, for the start of a `SELECT`.
+    let columnList: String
+    let insert: String
+    private let all: [Column]
+
+    package init(name: String, attributes: [Column], links: [String]) {
+        let all: [Column] = [Column("$id", .value)] + attributes + links.map { Column($0, .link) }
+        self.name = name
+        self.all = all
+        quotedName = name.quoted
+        columns = 1..<all.count
+        linkColumns = columns.filter { all[$0].content == .link }
+        externalColumns = columns.filter { all[$0].content == .externalValue }
+        columnList = all.map(\.name.quoted).joined(separator: ", ")
+        insert =
+            "INSERT INTO \(quotedName) (\(columnList)) VALUES (\(all.map { _ in "?" }.joined(separator: ", ")))"
+    }
+
+    func content(of column: Int) -> Column.Content {
+        all[column].content
+    }
+
+    package func isLink(_ column: Int) -> Bool {
+        all[column].content == .link
+    }
+
+    package func column(named name: String) -> Int? {
+        all.firstIndex { $0.name == name }
+    }
+
+    func list(_ columns: [Int]) -> String {
+        columns.map { all[$0].name.quoted }.joined(separator: ", ")
+    }
+
+    /// Takes the row's identifier, and then the columns.
+    func update(_ columns: [Int]) -> String {
+        let assignments: [String] = columns.enumerated().map { "\(all[$1].name.quoted) = ?\($0 + 2)" }
+        return "UPDATE \(quotedName) SET \(assignments.joined(separator: ", ")) WHERE \(Self.id) = ?1"
+    }
+
+    package static func == (lhs: Table, rhs: Table) -> Bool { lhs === rhs }
+
+    package func hash(into hasher: inout Hasher) {
+        hasher.combine(ObjectIdentifier(self))
+    }
+}

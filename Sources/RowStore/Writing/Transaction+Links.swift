@@ -1,0 +1,92 @@
+import SwiftDataSQLite
+
+// Keeping right the rows that point at other rows.
+extension Transaction {
+    package func setPair(_ edges: Edges, _ owner: Int64, _ target: Int64, exists: Bool) throws {
+        try connection.run(exists ? edges.insertPair : edges.deletePair, [.integer(owner), .integer(target)])
+        if connection.changes > 0 { pairs.append(Commit.Pair(edges: edges, owner: owner, target: target)) }
+    }
+
+    /// Removes the pairs that have one of some targets, and returns their owners.
+    @discardableResult
+    package func removePairs(_ edges: Edges, withTargets rows: [Int64]) throws -> [Int64] {
+        try removePairs(edges, where: edges.target, among: rows).map(\.owner)
+    }
+
+    package func removePairs(_ edges: Edges, withOwners rows: [Int64]) throws {
+        try removePairs(edges, where: edges.owner, among: rows)
+    }
+
+    /// Gives one row's pairs to another, at the targets' end or at the owners'.
+    package func redirectPairs(_ edges: Edges, atTargets: Bool, from old: Int64, to new: Int64) throws {
+        for pair in try removePairs(edges, where: atTargets ? edges.target : edges.owner, among: [old]) {
+            try setPair(edges, atTargets ? pair.owner : new, atTargets ? new : pair.target, exists: true)
+        }
+    }
+
+    /// Points the links of a column that name some rows at another, or at none. Returns the rows that had them.
+    @discardableResult
+    package func redirectLinks(
+        _ column: Int, of table: Table, from targets: [Int64], to new: Int64?, except spared: Int64? = nil
+    ) throws -> [Int64] {
+        let rows: [Int64] = try rows(of: table, linking: column, to: targets).filter { $0 != spared }
+        guard !rows.isEmpty else { return [] }
+        try release([column], of: rows, in: table)
+        let test: (sql: String, argument: SQLValue) = Self.test(of: Table.id, among: rows)
+        try connection.run(
+            "UPDATE \(table.quotedName) SET \(table.list([column])) = ?2 WHERE \(test.sql)",
+            [test.argument, SQLValue(new)])
+        writer(of: table).noteTarget(new, of: column)
+        noteUpdate(of: [column], in: rows, table)
+        return rows
+    }
+
+    /// Lists as updated the rows whose link names a deleted row, since it now reads as none. Returns them.
+    package func noteDanglingLinks(_ column: Int, of table: Table, to deleted: [Int64]) throws -> [Int64] {
+        let rows: [Int64] = try rows(of: table, linking: column, to: deleted)
+        noteUpdate(of: [column], in: rows, table)
+        return rows
+    }
+
+    /// Folds a row that was just inserted into an older one: its attributes replace the old ones, and its links do unless they are empty.
+    package func merge(_ new: Int64, into old: Int64, in table: Table) throws {
+        let assignments: [String] = table.columns.map { column in
+            let name: String = table.list([column])
+            return table.content(of: column) == .link
+                ? "\(name) = coalesce(new.\(name), old.\(name))" : "\(name) = new.\(name)"
+        }
+        try release(table.linkColumns + table.externalColumns, of: [old], in: table)
+        try connection.run(
+            """
+            UPDATE \(table.quotedName) AS old SET \(assignments.joined(separator: ", ")) FROM \(table.quotedName) AS new
+            WHERE old.\(Table.id) = ?1 AND new.\(Table.id) = ?2
+            """, [.integer(old), .integer(new)])
+        // The old row has taken over the files, so they stay.
+        try connection.run("DELETE FROM \(table.quotedName) WHERE \(Table.id) = ?1", [.integer(new)])
+        writer(of: table).mergedRows.insert(new)
+        noteUpdate(of: Array(table.columns), in: [old], table)
+    }
+
+    private func rows(of table: Table, linking column: Int, to targets: [Int64]) throws -> [Int64] {
+        let test: (sql: String, argument: SQLValue) = Self.test(of: table.list([column]), among: targets)
+        return try connection.integers(
+            "SELECT \(Table.id) FROM \(table.quotedName) WHERE \(test.sql)", [test.argument])
+    }
+
+    private func noteUpdate(of columns: [Int], in rows: [Int64], _ table: Table) {
+        writer(of: table).changes.updated += rows.map { Commit.Update(row: $0, columns: columns) }
+    }
+
+    @discardableResult
+    private func removePairs(_ edges: Edges, where column: String, among rows: [Int64]) throws -> [Commit
+        .Pair]
+    {
+        let test: (sql: String, argument: SQLValue) = Self.test(of: column, among: rows)
+        let removed: [Commit.Pair] = try connection.rows(
+            "DELETE FROM \(edges.table) WHERE \(test.sql) RETURNING \(edges.owner), \(edges.target)",
+            [test.argument]
+        ) { Commit.Pair(edges: edges, owner: $0.integer(at: 0), target: $0.integer(at: 1)) }
+        pairs += removed
+        return removed
+    }
+}

@@ -1,0 +1,166 @@
+import SwiftDataSQLite
+
+/// Writes the rows of one store, all or nothing, and lists what it changes.
+package final class Transaction {
+    /// What writing one table needs, and what has been written to it.
+    final class TableWriter {
+        let table: Table
+        var changes: Commit.TableChanges
+        var insert: Statement?
+        var updates: [[Int]: Statement] = [:]
+        var lastRow: Int64?
+        /// Rows that were inserted and then folded into others, so that no one else ever saw them.
+        var mergedRows: Set<Int64> = []
+        /// By column: the target that was listed last. Many rows in turn tend to point at one.
+        private var lastTargets: [Int64]
+
+        init(_ table: Table, in store: Store) {
+            self.table = table
+            changes = Commit.TableChanges(store: store.identity, table: table)
+            lastTargets = Array(repeating: 0, count: table.columns.upperBound)
+        }
+
+        func noteTarget(_ row: Int64?, of column: Int) {
+            guard let row, lastTargets[column] != row else { return }
+            lastTargets[column] = row
+            changes.linkTargets.append(Commit.LinkTarget(column: column, row: row))
+        }
+    }
+
+    /// Sees what has been written so far.
+    package let reader: RowReader
+    var pairs: [Commit.Pair] = []
+    private var writers: [TableWriter] = []
+
+    package var store: Store { reader.store }
+
+    /// What has been written, as a commit that has no number yet.
+    package var changesSoFar: Commit { Commit(sequence: 0, author: nil, tables: tableChanges, pairs: pairs) }
+
+    var connection: Connection { reader.connection }
+
+    var tableChanges: [Commit.TableChanges] {
+        writers.map { writer in
+            var changes: Commit.TableChanges = writer.changes
+            if !writer.mergedRows.isEmpty { changes.inserted.removeAll(where: writer.mergedRows.contains) }
+            return changes
+        }
+    }
+
+    private init(_ reader: RowReader) {
+        self.reader = reader
+    }
+
+    /// A transaction of the database and the files together. `didCommit` runs before the next can start.
+    static func run(in store: Store, _ body: (Transaction) throws -> Void, didCommit: () -> Void) throws {
+        try store.connections.withWriteLock { isNested in
+            let mark: ExternalFiles.Mark = store.files.mark
+            do {
+                try store.connections.transaction(isNested: isNested, didLock: store.noticeOutsideCommits) {
+                    try body(Transaction(RowReader(connection: $0, store: store)))
+                    if !isNested { try store.files.flush() }
+                }
+            } catch {
+                store.files.rollBack(to: mark)
+                throw error
+            }
+            didCommit()
+            if !isNested { store.files.didCommit() }
+        }
+    }
+
+    /// An identifier that the table has never had, for a row that is about to be inserted.
+    package func reserveRow(in table: Table) throws -> Int64 {
+        let writer: TableWriter = writer(of: table)
+        let last: Int64? =
+            try writer.lastRow
+            ?? connection.value("SELECT seq FROM sqlite_sequence WHERE name = ?1", [.text(table.name)])
+            .integer
+        let row: Int64 = (last ?? 0) + 1
+        writer.lastRow = row
+        return row
+    }
+
+    /// Inserts a reserved row, asking for the value of each column.
+    package func insert(_ row: Int64, into table: Table, values: (Int) throws -> SQLValue) throws {
+        let writer: TableWriter = writer(of: table)
+        let statement: Statement = try writer.insert ?? connection.statement(table.insert)
+        writer.insert = statement
+        try statement.bind(.integer(row), at: 1)
+        for column in table.columns {
+            try statement.bind(stored(values(column), in: column, of: table, writer), at: column + 1)
+        }
+        try statement.run()
+        writer.changes.inserted.append(row)
+    }
+
+    /// Writes some columns of a row, asking for the value of each. It does nothing if the row is gone.
+    package func update(_ row: Int64, in table: Table, columns: [Int], values: (Int) throws -> SQLValue)
+        throws
+    {
+        guard !columns.isEmpty else { return }
+        let writer: TableWriter = writer(of: table)
+        let referring: [Int] = columns.filter { table.content(of: $0) != .value }
+        if !referring.isEmpty {
+            guard try release(referring, of: [row], in: table) == [row] else { return }
+        }
+        let statement: Statement = try writer.updates[columns] ?? connection.statement(table.update(columns))
+        writer.updates[columns] = statement
+        try statement.bind(.integer(row), at: 1)
+        for (offset, column) in columns.enumerated() {
+            try statement.bind(stored(values(column), in: column, of: table, writer), at: offset + 2)
+        }
+        try statement.run()
+        if connection.changes > 0 { writer.changes.updated.append(Commit.Update(row: row, columns: columns)) }
+    }
+
+    /// Deletes rows. Links to them are left to the caller.
+    package func delete(_ rows: [Int64], from table: Table) throws {
+        let existing: [Int64] = try release(table.linkColumns + table.externalColumns, of: rows, in: table)
+        let test: (sql: String, argument: SQLValue) = Self.test(of: Table.id, among: existing)
+        try connection.run("DELETE FROM \(table.quotedName) WHERE \(test.sql)", [test.argument])
+        writer(of: table).changes.deleted += existing
+    }
+
+    func writer(of table: Table) -> TableWriter {
+        if let known = writers.first(where: { $0.table === table }) { return known }
+        let writer: TableWriter = TableWriter(table, in: store)
+        writers.append(writer)
+        return writer
+    }
+
+    /// Lets go of the files and the rows that some columns refer to. Returns those of the rows that exist.
+    @discardableResult
+    func release(_ columns: [Int], of rows: [Int64], in table: Table) throws -> [Int64] {
+        let writer: TableWriter = writer(of: table)
+        let test: (sql: String, argument: SQLValue) = Self.test(of: Table.id, among: rows)
+        let sql: String = "SELECT \(table.list([0] + columns)) FROM \(table.quotedName) WHERE \(test.sql)"
+        return try connection.rows(sql, [test.argument]) { row in
+            for (offset, column) in columns.enumerated() {
+                if table.content(of: column) == .link {
+                    writer.noteTarget(row[offset + 1].integer, of: column)
+                } else {
+                    store.files.discard(row[offset + 1])
+                }
+            }
+            return row.integer(at: 0)
+        }
+    }
+
+    /// A condition, with its one argument, that a column is one of some rows.
+    static func test(of column: String, among rows: [Int64]) -> (sql: String, argument: SQLValue) {
+        rows.count == 1
+            ? ("\(column) = ?1", .integer(rows[0])) : ("\(column) IN \(SQLValue.idsArgument)", .ids(rows))
+    }
+
+    private func stored(_ value: SQLValue, in column: Int, of table: Table, _ writer: TableWriter) throws
+        -> SQLValue
+    {
+        switch table.content(of: column) {
+        case .value: break
+        case .link: writer.noteTarget(value.integer, of: column)
+        case .externalValue: return try store.files.store(value)
+        }
+        return value
+    }
+}

@@ -1,0 +1,45 @@
+import StoreContract
+
+// Under an imitation these do no more than Apple's API could, but for the tidying that has no effect on data.
+extension ModelContext: ContextServices {
+    package var postsSaveNotifications: Bool { !workspace.imitation.contains(.noSaveNotifications) }
+
+    package var loadsRelationshipsInBatches: Bool { !workspace.imitation.contains(.singleFaults) }
+
+    package func deferError(_ error: any Error) {
+        workspace.deferError(error)
+    }
+
+    package func whenReleased(_ body: @escaping () -> Void) {
+        releaseHandlers.append(body)
+    }
+
+    package func withDeferredCallbacks(_ body: () -> Void) {
+        if workspace.imitation.isEmpty { Callbacks.deferring(body) } else { body() }
+    }
+
+    package func atOneMoment(inStoreOf model: AnyObject, _ body: () -> Void) {
+        guard workspace.imitation.isEmpty, let modelClass = modelClass(of: type(of: model)) else {
+            return body()
+        }
+        do {
+            try workspace.atOneMoment(modelClass, body)
+        } catch {
+            // It can fail only before `body` has run.
+            workspace.deferError(error)
+            body()
+        }
+    }
+
+    package func makeWatch(on keyPaths: [AnyKeyPath], of type: Any.Type) -> (any ModelWatch)? {
+        guard workspace.imitation.isEmpty, let modelClass = modelClass(of: type) else { return nil }
+        let properties: [ModelProperty] = keyPaths.compactMap(modelClass.property).filter(\.isStored)
+        guard properties.count == keyPaths.count else { return nil }
+        return workspace.watches.make(
+            on: properties.reduce([]) { $0.union($1.mask) }, of: modelClass, in: workspace)
+    }
+
+    private func modelClass(of type: Any.Type) -> _ModelClass? {
+        workspace.database.classes.first { $0.type == type }
+    }
+}

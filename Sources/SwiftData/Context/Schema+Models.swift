@@ -1,0 +1,66 @@
+/// One version of an app's models.
+public protocol VersionedSchema: SendableMetatype {
+    /// The model types.
+    static var models: [any PersistentModel.Type] { get }
+    /// The version's number.
+    static var versionIdentifier: Schema.Version { get }
+}
+
+extension Schema {
+    /// Creates a schema from model types.
+    public convenience init(_ types: [any PersistentModel.Type], version: Version = Version(1, 0, 0)) {
+        self.init(reaching: types.map { $0._$class }, version: version)
+    }
+
+    /// Creates a schema from model types.
+    public convenience init(_ types: any PersistentModel.Type..., version: Version = Version(1, 0, 0)) {
+        self.init(types, version: version)
+    }
+
+    /// Creates the schema of one version.
+    public convenience init(versionedSchema: any VersionedSchema.Type) {
+        self.init(versionedSchema.models, version: versionedSchema.versionIdentifier)
+    }
+
+    /// Returns the entity of a model type, if it is in the schema.
+    public func entity<T: PersistentModel>(for type: T.Type) -> Entity? {
+        entitiesByName[Self.entityName(for: type)]
+    }
+
+    /// Returns the name of a model type's entity: the bare name of its class.
+    public static func entityName<T: PersistentModel>(for type: T.Type) -> String {
+        type._$class.name
+    }
+
+    /// The namespace of the kinds of index.
+    public enum Index<T: PersistentModel> {
+        /// A kind of index.
+        public enum Types<P: PersistentModel> {
+            /// An ordinary index.
+            case binary([PartialKeyPath<P>])
+            /// An R-tree on Apple systems. It is an ordinary index here.
+            case rtree([PartialKeyPath<P>])
+
+            var keyPaths: [AnyKeyPath] {
+                switch self {
+                case .binary(let keyPaths), .rtree(let keyPaths): keyPaths
+                }
+            }
+        }
+    }
+}
+
+extension ModelConfiguration {
+    /// Creates a configuration for some model types.
+    public init(for forTypes: any PersistentModel.Type..., isStoredInMemoryOnly: Bool = false) {
+        self.init(nil, schema: Schema(forTypes), isStoredInMemoryOnly: isStoredInMemoryOnly)
+    }
+}
+
+extension _ModelDeclaration {
+    public func addIndex<Model: PersistentModel>(
+        _: Model.Type, _ indices: Schema.Index<Model>.Types<Model>...
+    ) {
+        indexes += indices.map(\.keyPaths)
+    }
+}

@@ -1,0 +1,198 @@
+import RowStore
+import SwiftDataSQLite
+
+/// Turns rows into the context's models, and brings stale models up to date.
+struct RowLoader {
+    /// Each model that is refreshed alone pays for looking at this many, to find the other stale ones.
+    private static let scannedPerRefresh: Int = 256
+
+    private let workspace: Workspace
+
+    init(_ workspace: Workspace) {
+        self.workspace = workspace
+    }
+
+    /// The model of a row, or `nil` if there is no such row.
+    func node(_ modelClass: _ModelClass, _ rowID: Int64) throws -> Node? {
+        guard let known = workspace.identityMap.node(modelClass, rowID) else {
+            return try load(modelClass, rowIDs: [rowID]).first
+        }
+        try known.freshen()
+        return known.record.life.isGone ? nil : known
+    }
+
+    /// The models of those rows that exist, in no particular order.
+    func load(_ modelClass: _ModelClass, rowIDs: [Int64]) throws -> [Node] {
+        rowIDs.isEmpty ? [] : try load(modelClass, Selection(modelClass.table, rows: rowIDs))
+    }
+
+    func load(_ modelClass: _ModelClass, _ selection: Selection) throws -> [Node] {
+        var nodes: [Node] = []
+        try load(modelClass, selection) { nodes.append($0) }
+        return nodes
+    }
+
+    /// Hands over the selected models one at a time. They become one cohort, unless this is only a refresh.
+    func load(
+        _ modelClass: _ModelClass, _ selection: Selection, isRefresh: Bool = false, each: (Node) -> Void
+    ) throws {
+        var rowIDs: [Int64] = []
+        let isAlone: Bool =
+            isRefresh || modelClass.toOnes.isEmpty || workspace.imitation.contains(.singleFaults)
+        let cohort: Cohort? = isAlone ? nil : Cohort()
+        let table: RowTable = workspace.identityMap.table(of: modelClass)
+        try workspace.read(modelClass) { reader in
+            let hasMissedChanges: Bool = workspace.missedChanges > 0
+            try reader.forEach(in: selection) { row in
+                let rowID: Int64 = row.integer(at: 0)
+                if cohort != nil { rowIDs.append(rowID) }
+                guard let known = table[rowID] else {
+                    return each(try make(modelClass, rowID, from: row, in: reader.store, table, cohort))
+                }
+                let node: Node = modelClass.node(known)
+                if hasMissedChanges { markWhatMayHaveBeenMissed(in: node.record) }
+                if !node.record.stale.isEmpty { try update(node, from: row, in: reader.store) }
+                if cohort != nil { node.record.cohort = cohort }
+                each(node)
+            }
+        }
+        cohort?.rowIDs = rowIDs
+    }
+
+    func refresh(_ node: Node) throws {
+        let record: _ModelRecord = node.record
+        try workspace.read(record.modelClass) { reader in
+            refreshOthersIfDue(record.modelClass)
+            guard !record.stale.isEmpty else { return }
+            var exists: Bool = false
+            try reader.forEach(in: Selection(record.modelClass.table, rows: [record.rowID])) { row in
+                exists = true
+                try update(node, from: row, in: reader.store)
+            }
+            guard !exists else { return }
+            record.stale = []
+            guard !record.life.isGone else { return }
+            record.become(record.life == .deleted ? .deletedTwice : .deletedElsewhere)
+            for relationship in record.modelClass.relationships where relationship.isToMany {
+                record.existingToMany(relationship)?.unload()
+            }
+            record.announce(.deletion)
+        }
+    }
+
+    /// Once several models of a class have been read again one at a time, reads the rest in one statement.
+    private func refreshOthersIfDue(_ modelClass: _ModelClass) {
+        let count: Int = workspace.singleRefreshCounts[modelClass.ordinal, default: 0] + 1
+        let isDue: Bool =
+            count > 2 + workspace.identityMap.table(of: modelClass).usedCount / Self.scannedPerRefresh
+        workspace.singleRefreshCounts[modelClass.ordinal] = isDue ? 0 : count
+        guard isDue else { return }
+        var rowIDs: [Int64] = []
+        workspace.identityMap.forEachRecord(of: modelClass) { if !$0.stale.isEmpty { rowIDs.append($0.key) } }
+        // If some other model cannot be read, that is reported when it is asked for.
+        try? load(modelClass, Selection(modelClass.table, rows: rowIDs), isRefresh: true) { _ in }
+    }
+
+    private func markWhatMayHaveBeenMissed(in record: _ModelRecord) {
+        for property in record.modelClass.columnProperties { record.stale.insert(property.mask) }
+        for relationship in record.modelClass.relationships where relationship.isToMany {
+            if record.existingToMany(relationship)?.missedChangesAtLoad != workspace.missedChanges {
+                record.stale.insert(relationship.mask)
+            }
+        }
+    }
+
+    @inline(__always)
+    private func make(
+        _ modelClass: _ModelClass, _ rowID: Int64, from row: Statement, in store: Store, _ table: RowTable,
+        _ cohort: Cohort?
+    ) throws -> Node {
+        var slots: _RowReader = _RowReader(row.typedColumns, columns: modelClass.readerColumns)
+        let node: Node = modelClass.node(modelClass.make(&slots))
+        if slots.filledCount < modelClass.attributes.count {
+            try fillRest(of: node, after: slots, from: row, in: store)
+        }
+        for place in modelClass.toOnePlaces {
+            node.record.setFirstTarget(row.integer(at: place.column), at: place.link)
+        }
+        node.record.origin = store.identity
+        node.record.cohort = cohort
+        node.record.key = rowID
+        node.record.become(.saved, in: workspace)
+        table.set(node.model, at: rowID)
+        return node
+    }
+
+    private func fillRest(of node: Node, after slots: _RowReader, from row: Statement, in store: Store) throws
+    {
+        for attribute in node.record.modelClass.attributes where !slots.hasFilled(attribute.index) {
+            try fill(attribute, of: node, with: row[attribute.column], in: store)
+        }
+    }
+
+    private func fill(_ attribute: AttributeProperty, of node: Node, with value: SQLValue, in store: Store)
+        throws
+    {
+        let isInFile: Bool = attribute.isExternal && value.text != nil
+        if isInFile || (store.allowsMissingValues && value.isNull && !attribute.isOptional) {
+            attribute.clear(in: node.model)
+        } else {
+            try attribute.load(value, into: node.model)
+        }
+    }
+
+    /// The model stays stale if one of its values cannot be read.
+    private func update(_ node: Node, from row: Statement, in store: Store) throws {
+        let record: _ModelRecord = node.record
+        var differences: PropertyMask = updateLinks(of: record, from: row)
+        defer { if record.mergedInto == nil { Callbacks.post(ChangeNotice(record, differences)) } }
+        if record.stale == .all && record.observers == nil && record.changed.isEmpty {
+            // No one needs to know what differs.
+            var slots: _RowReader = _RowReader(row.typedColumns, columns: record.modelClass.readerColumns)
+            record.modelClass.read(node.model, &slots)
+            if slots.filledCount < record.modelClass.attributes.count {
+                try fillRest(of: node, after: slots, from: row, in: store)
+            }
+        } else {
+            for attribute in record.modelClass.attributes
+            where record.stale.contains(attribute.mask) && !record.changed.contains(attribute.index) {
+                let value: SQLValue = row[attribute.column]
+                guard (try? attribute.stored(in: node.model)) != value else { continue }
+                try fill(attribute, of: node, with: value, in: store)
+                differences.insert(attribute.mask)
+            }
+        }
+        // The identity map does not know a model that was merged into another, so no commit would ever mark it.
+        record.stale = record.mergedInto == nil ? [] : .all
+    }
+
+    private func updateLinks(of record: _ModelRecord, from row: Statement) -> PropertyMask {
+        var differences: PropertyMask = []
+        for relationship in record.modelClass.relationships {
+            let isStale: Bool = record.stale.contains(relationship.mask)
+            let isChanged: Bool = record.changed.contains(relationship.index)
+            if isStale && isChanged { workspace.changes.isContested = true }
+            if relationship.isToMany {
+                guard isStale, let link = record.existingToMany(relationship), link.isLoaded else { continue }
+                link.unload()
+            } else {
+                let rowID: Int64 = row.integer(at: relationship.column)
+                guard !isChanged, !record.holdsTarget(rowID, by: relationship) else { continue }
+                record.setLink(Link(rowID: rowID), at: relationship.linkIndex)
+            }
+            differences.insert(relationship.mask)
+        }
+        return differences
+    }
+}
+
+extension _ModelRecord {
+    /// Whether a to-one names this row, or holds the context's own model for it.
+    fileprivate func holdsTarget(_ rowID: Int64, by relationship: RelationshipProperty) -> Bool {
+        let link: Link = links[relationship.linkIndex]
+        guard let cached = link.object.map(relationship.destination.record) else {
+            return link.rowID == rowID
+        }
+        return cached.life.isSaved && cached.key == rowID && cached.mergedInto == nil
+    }
+}

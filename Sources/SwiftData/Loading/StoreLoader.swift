@@ -1,0 +1,25 @@
+import RowStore
+import SwiftDataSQLite
+
+/// The ``ModelLoader`` of every context.
+struct StoreLoader: ModelLoader {
+    func refresh(_ node: Node, in workspace: Workspace) throws {
+        try RowLoader(workspace).refresh(node)
+    }
+
+    func loadExternal(_ attribute: AttributeProperty, of node: Node, in workspace: Workspace) throws {
+        let modelClass: _ModelClass = node.record.modelClass
+        let values: [SQLValue]? = try workspace.read(modelClass) {
+            try $0.values(of: [attribute.column], in: node.record.rowID, modelClass.table)
+        }
+        if let values { try attribute.load(values[0], into: node.model) }
+    }
+
+    func loadTarget(of end: _LinkEnd, in workspace: Workspace) throws -> Node? {
+        try LinkLoader(workspace).loadTarget(end.relationship, of: end.owner)
+    }
+
+    func loadMembers(of end: _LinkEnd, in workspace: Workspace) throws {
+        try LinkLoader(workspace).loadMembers(end.relationship, of: end.owner)
+    }
+}

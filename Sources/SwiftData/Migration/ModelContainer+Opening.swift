@@ -1,0 +1,51 @@
+import Foundation
+import RowStore
+
+extension ModelContainer {
+    /// Opens the stores of some model types, creating or migrating them as needed.
+    public convenience init(
+        for forTypes: any PersistentModel.Type..., migrationPlan: (any SchemaMigrationPlan.Type)? = nil,
+        configurations: ModelConfiguration...
+    ) throws {
+        try self.init(for: Schema(forTypes), migrationPlan: migrationPlan, configurations: configurations)
+    }
+
+    /// Opens the stores of a schema, creating or migrating them as needed.
+    public convenience init(
+        for givenSchema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)? = nil,
+        configurations: ModelConfiguration...
+    ) throws {
+        try self.init(for: givenSchema, migrationPlan: migrationPlan, configurations: configurations)
+    }
+
+    /// Opens the stores of a schema, creating or migrating them as needed.
+    ///
+    /// A store that cannot be opened or migrated is left as it was.
+    public convenience init(
+        for givenSchema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)? = nil,
+        configurations: [ModelConfiguration]
+    ) throws {
+        let imitation: Imitation = try .current()
+        let feed: CommitFeed = CommitFeed()
+        let parts: [Database.Part] = try StoreAssignment.make(givenSchema, configurations).map { assignment in
+            let part: Database.Part = Database.Part(
+                configuration: assignment.configuration,
+                store: try Self.open(assignment.configuration, feed: feed),
+                classes: assignment.classes)
+            try Migrator(part: part, schema: givenSchema, plan: migrationPlan, imitation: imitation).run()
+            return part
+        }
+        self.init(
+            Database(schema: givenSchema, parts: parts, feed: feed, imitation: imitation),
+            migrationPlan: migrationPlan)
+    }
+
+    private static func open(_ configuration: ModelConfiguration, feed: CommitFeed) throws -> Store {
+        let url: URL? = configuration.isStoredInMemoryOnly ? nil : configuration.url
+        do {
+            return try Store(url: url, isReadOnly: !configuration.allowsSave, feed: feed)
+        } catch {
+            throw Database.failure([url], .loadIssueModelContainer, "opened", error)
+        }
+    }
+}

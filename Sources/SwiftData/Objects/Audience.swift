@@ -1,0 +1,70 @@
+import RowStore
+import Synchronization
+
+/// The part of a context that other threads touch: its inbox, and who observes which of its rows.
+///
+/// A commit's thread never touches the models. It tells their observers, and the context marks the models
+/// stale when it next reads one.
+final class Audience: CommitSubscriber {
+    private struct RowKey: Hashable {
+        let ordinal: Int
+        let row: Int64
+    }
+
+    /// The observers of a watch, which hear of a change to any row of a class.
+    private struct ClassObservers {
+        let ordinal: Int
+        let mask: PropertyMask
+        let observers: ModelObservers
+    }
+
+    let inbox: CommitInbox = CommitInbox()
+    private let database: Database
+    private let byRow: Mutex<[RowKey: ModelObservers]> = Mutex([:])
+    private let byClass: Mutex<[ClassObservers]> = Mutex([])
+
+    init(_ database: Database) {
+        self.database = database
+    }
+
+    func add(_ record: _ModelRecord) {
+        guard let observers = record.observers, record.mergedInto == nil else { return }
+        let key: RowKey = RowKey(ordinal: record.modelClass.ordinal, row: record.key)
+        byRow.withLock { $0[key] = observers }
+    }
+
+    func remove(_ observers: ModelObservers, of modelClass: _ModelClass, row: Int64) {
+        let key: RowKey = RowKey(ordinal: modelClass.ordinal, row: row)
+        byRow.withLock { if $0[key] === observers { $0[key] = nil } }
+    }
+
+    func add(_ observers: ModelObservers, of modelClass: _ModelClass, _ mask: PropertyMask) {
+        byClass.withLock {
+            $0.append(ClassObservers(ordinal: modelClass.ordinal, mask: mask, observers: observers))
+        }
+    }
+
+    func remove(_ observers: ModelObservers) {
+        byClass.withLock { $0.removeAll { $0.observers === observers } }
+    }
+
+    func didPublish(_ commit: Commit) {
+        guard !database.imitation.contains(.refreshOnlyByFetch) else { return }
+        var waiting: [ClassObservers] = byClass.withLock { $0 }
+        var notices: [ChangeNotice] = []
+        byRow.withLock { byRow in
+            guard !byRow.isEmpty || !waiting.isEmpty else { return }
+            database.forEachChange(in: commit) { modelClass, row, mask in
+                if let observers = byRow[RowKey(ordinal: modelClass.ordinal, row: row)] {
+                    notices.append(ChangeNotice(observers, mask.intersection(modelClass.observedMask)))
+                }
+                while let offset = waiting.firstIndex(where: {
+                    $0.ordinal == modelClass.ordinal && !$0.mask.isDisjoint(with: mask)
+                }) {
+                    notices.append(ChangeNotice(waiting.remove(at: offset).observers, .deletion))
+                }
+            }
+        }
+        for notice in notices { Callbacks.post(notice) }
+    }
+}

@@ -1,0 +1,100 @@
+/// A context's unsaved changes. It keeps their models alive.
+final class ChangeTracker {
+    private(set) var inserted: [Node] = []
+    private(set) var updated: [Node] = []
+    /// May hold a model twice, or one that was inserted again.
+    private var deletions: [Node] = []
+    private var deletedCount: Int = 0
+    private var temporaryKeys: [Int64: Node] = [:]
+    /// By class ordinal. One is made when a fetch first needs it, and kept up to date until the save.
+    private var pendingByClass: [Int: PendingModels] = [:]
+    /// Whether a relationship that was changed here was also changed in the store meanwhile.
+    var isContested: Bool = false
+    /// Called when a model becomes inserted, updated or deleted.
+    var didChange: (() -> Void)?
+    /// Whether the context has been released. Nothing can save a change then, so none is held.
+    var isClosed: Bool = false
+
+    var isEmpty: Bool { inserted.isEmpty && updated.isEmpty && deletedCount == 0 }
+
+    var deleted: [Node] {
+        guard deletions.count > deletedCount else { return deletions }
+        var seen: Set<ObjectIdentifier> = []
+        return deletions.filter { $0.record.life.awaitsDeletion && seen.insert($0.identity).inserted }
+    }
+
+    func trackInsertion(of node: Node) {
+        guard !isClosed else { return }
+        didChange?()
+        inserted.append(node)
+        if node.record.key != 0 { noteTemporaryKey(of: node) }
+        existingPending(for: node)?.noteInsertion(of: node)
+    }
+
+    func trackChange(of node: Node, _ index: Int) {
+        let record: _ModelRecord = node.record
+        existingPending(for: node)?.noteChange(of: node, index, isFirst: !record.changed.contains(index))
+        guard record.life.isSaved else { return }
+        if record.changed.isEmpty && !isClosed {
+            didChange?()
+            updated.append(node)
+        }
+        record.changed.insert(index)
+    }
+
+    func setDeleted(_ node: Node, _ isDeleted: Bool) {
+        guard node.record.life.awaitsDeletion != isDeleted else { return }
+        didChange?()
+        node.record.become(node.record.life.awaitingDeletion(isDeleted))
+        deletedCount += isDeleted ? 1 : -1
+        if isDeleted { deletions.append(node) }
+        existingPending(for: node)?.noteDeletion(of: node, isDeleted)
+        node.record.announce(.deletion)
+    }
+
+    func noteTemporaryKey(of node: Node) {
+        if !isClosed { temporaryKeys[node.record.key] = node }
+    }
+
+    func node(withTemporaryKey key: Int64) -> Node? {
+        temporaryKeys[key]
+    }
+
+    func pending(of modelClass: _ModelClass) -> PendingModels {
+        if let known = pendingByClass[modelClass.ordinal] { return known }
+        let pending: PendingModels = PendingModels(modelClass)
+        for node in inserted where node.record.modelClass === modelClass { pending.noteInsertion(of: node) }
+        for node in updated where node.record.modelClass === modelClass {
+            for index in modelClass.properties.indices where node.record.changed.contains(index) {
+                pending.noteChange(of: node, index, isFirst: true)
+            }
+        }
+        for node in deleted where node.record.modelClass === modelClass {
+            pending.noteDeletion(of: node, true)
+        }
+        pendingByClass[modelClass.ordinal] = pending
+        return pending
+    }
+
+    /// Forgets all changes, and leaves their models clean.
+    func reset() {
+        for node in updated { node.record.changed = PropertySet() }
+        for node in deletions where node.record.life.awaitsDeletion {
+            node.record.become(node.record.life.awaitingDeletion(false))
+        }
+        release()
+    }
+
+    /// Lets go of the models, and leaves them as they are.
+    func release() {
+        assert(Callbacks.areDeferred)
+        for nodes in [inserted, updated, deletions] { Callbacks.release(all: nodes) }
+        (inserted, updated, deletions, temporaryKeys, pendingByClass) = ([], [], [], [:], [:])
+        deletedCount = 0
+        isContested = false
+    }
+
+    private func existingPending(for node: Node) -> PendingModels? {
+        pendingByClass.isEmpty ? nil : pendingByClass[node.record.modelClass.ordinal]
+    }
+}

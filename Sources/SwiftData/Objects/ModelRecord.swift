@@ -1,0 +1,154 @@
+import RowStore
+
+/// What the runtime knows about one model, apart from its attributes. The model owns it.
+public final class _ModelRecord {
+    /// Classes are never released.
+    unowned(unsafe) let modelClass: _ModelClass
+    private(set) var workspace: Workspace?
+    /// The same workspace. Every read asks it two questions, and this way spares a retain.
+    private var borrowedWorkspace: Borrowed<Workspace>?
+    /// The store that the model was saved in. It outlasts a deletion, so that the identifier does.
+    var origin: StoreIdentity?
+    /// The row's identifier once saved. Before that a temporary one, or 0 if none was asked for.
+    var key: Int64 = 0
+    private(set) var links: Links = Links()
+    /// The properties of a saved model that were set since.
+    var changed: PropertySet = PropertySet()
+    /// The properties that something else has changed in the store.
+    var stale: PropertyMask = []
+    /// The rows that were loaded together with this one.
+    var cohort: Cohort?
+    /// The model that already stood for the row that this one's insert updated.
+    var mergedInto: AnyObject?
+    /// Made at the first read that may be tracked, since the model has no observers before that.
+    private(set) var observers: ModelObservers?
+    /// A bit for each of the workspace's watches that has the model.
+    var watchBits: UInt64 = 0
+    /// The row that the save under way gives an inserted model.
+    var reservedRow: Int64 = 0
+    /// The model's place among those that the collector is examining.
+    var collectorOffset: Int32 = 0
+    private(set) var life: Life = .new
+
+    public init(_ modelClass: _ModelClass) {
+        self.modelClass = modelClass
+    }
+
+    deinit {
+        if let observers, life.isSaved { workspace?.audience.remove(observers, of: modelClass, row: key) }
+        if links.holdsObjects { Callbacks.deferring { removeLinks() } }
+    }
+
+    /// The row's identifier, or 0 if there is no row.
+    var rowID: Int64 { life.isSaved ? key : 0 }
+
+    /// Whether the model stands for its own row, and nothing else has changed or deleted that.
+    @usableFromInline var isCurrent: Bool { stale.isEmpty && !life.isGone && mergedInto == nil && !hasNews }
+
+    var hasNews: Bool { borrowedWorkspace?.with(\.hasNews) ?? false }
+
+    func become(_ next: Life) {
+        assert(life.canBecome(next), "A model cannot go from \(life) to \(next).")
+        life = next
+    }
+
+    /// Moves the model into a context, or out of one.
+    func become(_ next: Life, in workspace: Workspace?) {
+        assert((workspace == nil) == [.new, .removed, .placeholder].contains(next))
+        become(next)
+        self.workspace = workspace
+        borrowedWorkspace = workspace.map(Borrowed.init)
+    }
+
+    func setLink(_ link: Link, at index: Int) {
+        var old: AnyObject? = links[index].object
+        links[index] = link
+        Callbacks.release(old.take())
+    }
+
+    /// For a model that is being made from a row.
+    func setFirstTarget(_ rowID: Int64, at index: Int) {
+        links[index].rowID = rowID
+    }
+
+    func removeLinks() {
+        for index in modelClass.relationships.indices { setLink(Link(), at: index) }
+    }
+
+    @usableFromInline
+    func willRead(_ model: AnyObject, _ index: Int) {
+        // Observers come first, so that a commit is either in the inbox below or published to them.
+        if observers == nil, borrowedWorkspace?.with({ $0.probe.hasSeenTracking }) ?? true {
+            startObserving()
+        }
+        observers?.access(index)
+        if !stale.isEmpty || hasNews { Node(model: model, record: self).attempt { try $0.freshen() } }
+    }
+
+    @usableFromInline
+    func readIsDeleted(_ model: AnyObject) -> Bool {
+        willRead(model, PropertyMask.deletionIndex)
+        return life.readsAsDeleted
+    }
+
+    /// Tells observers of a change that is about to be made, or if they must wait, once it has been.
+    @usableFromInline
+    func willSet(_ index: Int) {
+        guard let observers else { return }
+        if Callbacks.areDeferred {
+            Callbacks.post(ChangeNotice(self, PropertyMask(index: index)))
+        } else {
+            observers.willSet(index)
+        }
+    }
+
+    func didSet(_ index: Int) {
+        if let observers, !Callbacks.areDeferred { observers.didSet(index) }
+    }
+
+    @usableFromInline
+    func didSetAttribute(of model: AnyObject, _ index: Int) {
+        if borrowedWorkspace != nil && modelClass.properties[index].isStored {
+            Node(model: model, record: self).markChanged(index)
+        }
+        didSet(index)
+    }
+
+    /// Tells observers and watches of a change that no setter made.
+    func announce(_ mask: PropertyMask) {
+        if watchBits != 0 { workspace?.watches.noteChange(of: self, mask) }
+        guard observers != nil else { return }
+        let isDeletionHidden: Bool = workspace?.imitation.contains(.unobservedDeletion) ?? false
+        Callbacks.post(ChangeNotice(self, isDeletionHidden ? mask.subtracting(.deletion) : mask))
+    }
+
+    /// The value of an attribute whose slot is empty: it is in a file, or could not be loaded.
+    @usableFromInline
+    func missingAttribute<Value>(of model: AnyObject, _ index: Int) -> Value {
+        let attribute: AttributeProperty = unsafeDowncast(
+            modelClass.properties[index], to: AttributeProperty.self)
+        if attribute.isExternal, let workspace, life.isSaved {
+            Node(model: model, record: self).attempt {
+                try workspace.loader.loadExternal(attribute, of: $0, in: workspace)
+            }
+            if let value = attribute.value(in: model).flatMap({ $0 as? Value }) { return value }
+        }
+        guard origin != nil || life.isGone, let value = attribute.placeholder.flatMap({ $0 as? Value }) else {
+            preconditionFailure(
+                "\(attribute.path) has no value: it was read before it was set, or its model is gone.")
+        }
+        return value
+    }
+
+    private func startObserving() {
+        observers = ModelObservers()
+        if life.isSaved { workspace?.audience.add(self) }
+    }
+}
+
+/// Rows that were loaded together. Following a to-one of two of them loads it for all, in one statement.
+final class Cohort {
+    var rowIDs: [Int64] = []
+    var followed: PropertySet = PropertySet()
+    var loaded: PropertySet = PropertySet()
+}

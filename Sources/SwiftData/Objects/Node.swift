@@ -1,0 +1,75 @@
+import Synchronization
+
+/// A model with its type erased, beside its record.
+struct Node {
+    private static let lastTemporaryKey: Atomic<Int64> = Atomic(0)
+
+    let model: AnyObject
+    let record: _ModelRecord
+
+    var identity: ObjectIdentifier { ObjectIdentifier(model) }
+
+    /// The node that holds this one's relationships.
+    var canonical: Node { record.mergedInto.map(record.modelClass.node) ?? self }
+
+    var persistentModel: any PersistentModel {
+        guard let typed = model as? any PersistentModel else {
+            preconditionFailure("\(record.modelClass.name) was not declared with @Model.")
+        }
+        return typed
+    }
+
+    var identifier: PersistentIdentifier {
+        if record.key == 0 {
+            record.key = Self.lastTemporaryKey.add(1, ordering: .relaxed).newValue
+            record.workspace?.changes.noteTemporaryKey(of: self)
+        }
+        return PersistentIdentifier(
+            entityName: record.modelClass.name, store: record.origin?.text, key: record.key)
+    }
+
+    /// Takes in what other contexts have saved.
+    func freshen() throws {
+        if record.hasNews { record.workspace?.catchUp() }
+        if !record.stale.isEmpty, let workspace = record.workspace {
+            try workspace.loader.refresh(self, in: workspace)
+        }
+    }
+
+    /// Tells the context that a property was set.
+    func markChanged(_ index: Int) {
+        guard let workspace = record.workspace else { return }
+        workspace.changes.trackChange(of: self, index)
+        if record.watchBits != 0 { workspace.watches.noteChange(of: record, PropertyMask(index: index)) }
+    }
+
+    /// For accessors, which cannot throw: the context's next fetch or save throws in their place.
+    @discardableResult
+    func attempt<Result>(_ body: (Node) throws -> Result?) -> Result? {
+        Callbacks.deferring {
+            do {
+                return try body(self)
+            } catch {
+                record.workspace?.deferError(error)
+                return nil
+            }
+        }
+    }
+}
+
+extension _ModelClass {
+    func record(_ model: AnyObject) -> _ModelRecord {
+        unsafeDowncast(objectAccess.record(model), to: _ModelRecord.self)
+    }
+
+    func node(_ model: AnyObject) -> Node {
+        Node(model: model, record: record(model))
+    }
+
+    /// A model that stands where one is required and its row no longer exists.
+    func makePlaceholder() -> Node {
+        let node: Node = node(makeBlank())
+        node.record.become(.placeholder)
+        return node
+    }
+}

@@ -1,0 +1,45 @@
+import Observation
+
+/// A class whose instances a ``ModelContext`` saves. Conform with ``Model()``, never by hand.
+///
+/// Names that start with an underscore are for the code that the macro generates.
+public protocol PersistentModel: AnyObject, Observable, Hashable, Identifiable, SendableMetatype,
+    _DeclaredModel, _RelationshipValue
+{
+    var _$record: _ModelRecord { get }
+}
+
+extension PersistentModel {
+    /// The model's identity in its store. It is temporary until the first save.
+    public var persistentModelID: PersistentIdentifier { node.identifier }
+
+    /// The same as ``persistentModelID``, unless the model declares an `id` of its own.
+    public var id: PersistentIdentifier { persistentModelID }
+
+    /// Whether the model is inserted, changed or deleted, and not yet saved.
+    public var hasChanges: Bool {
+        _$record.life == .inserted || _$record.life.awaitsDeletion || !_$record.changed.isEmpty
+    }
+
+    /// Whether the next save deletes the model, or another context has deleted it.
+    @inlinable public var isDeleted: Bool { _$record.readIsDeleted(self) }
+
+    /// Returns whether two models are the same instance.
+    public static func == (lhs: Self, rhs: Self) -> Bool {
+        lhs === rhs
+    }
+
+    /// Hashes the instance's identity.
+    public func hash(into hasher: inout Hasher) {
+        hasher.combine(ObjectIdentifier(self))
+    }
+
+    public static var _objectAccess: _ObjectAccess {
+        let id: KeyPath<Self, PersistentIdentifier> = \.id
+        return _ObjectAccess(
+            record: { unsafeDowncast($0, to: Self.self)._$record },
+            identifierKeyPaths: [\Self.persistentModelID, id])
+    }
+
+    var node: Node { Node(model: self, record: _$record) }
+}

@@ -1,0 +1,90 @@
+import StoreContract
+
+/// A context's watches. Each has a bit, which the models that it watches carry, so a change costs no look-up.
+final class Watches {
+    private var slots: [Watch?] = []
+
+    func make(on mask: PropertyMask, of modelClass: _ModelClass, in workspace: Workspace) -> Watch? {
+        let slot: Int = slots.firstIndex { $0 == nil } ?? slots.count
+        guard slot < UInt64.bitWidth else { return nil }
+        if slot == slots.count { slots.append(nil) }
+        slots[slot] = Watch(
+            slot: slot, mask: mask.union(.deletion), modelClass: modelClass, workspace: workspace)
+        return slots[slot]
+    }
+
+    /// A bit can outlast its watch. The slot's next watch then hears of a change too many, which is safe.
+    func noteChange(of record: _ModelRecord, _ mask: PropertyMask) {
+        var bits: UInt64 = record.watchBits
+        while bits != 0 {
+            if let watch = slots[bits.trailingZeroBitCount], watch.modelClass === record.modelClass,
+                !watch.mask.isDisjoint(with: mask)
+            {
+                watch.noteChange()
+            }
+            bits &= bits - 1
+        }
+    }
+
+    func noteChangeOfAll() {
+        for watch in slots { watch?.noteChange() }
+    }
+
+    fileprivate func free(_ slot: Int) {
+        slots[slot] = nil
+    }
+}
+
+/// A ``ModelWatch``. Observation knows it as a model that has one property.
+final class Watch: ModelWatch {
+    var isPaused: Bool = false
+    fileprivate let mask: PropertyMask
+    fileprivate let modelClass: _ModelClass
+    private let slot: Int
+    private weak var workspace: Workspace?
+    private var isSet: Bool = false
+    private var observers: ModelObservers?
+
+    fileprivate init(slot: Int, mask: PropertyMask, modelClass: _ModelClass, workspace: Workspace) {
+        (self.slot, self.mask, self.modelClass, self.workspace) = (slot, mask, modelClass, workspace)
+    }
+
+    var hasChanged: Bool {
+        guard let workspace else { return true }
+        if observers == nil && workspace.probe.hasSeenTracking {
+            let new: ModelObservers = ModelObservers()
+            observers = new
+            workspace.audience.add(new, of: modelClass, mask)
+        }
+        observers?.access(PropertyMask.deletionIndex)
+        workspace.catchUp()
+        return isSet
+    }
+
+    func add(_ model: AnyObject) {
+        modelClass.record(model).watchBits |= 1 << UInt64(slot)
+    }
+
+    func remove(_ model: AnyObject) {
+        modelClass.record(model).watchBits &= ~(1 << UInt64(slot))
+    }
+
+    func reset() {
+        isSet = false
+    }
+
+    func end() {
+        guard let workspace else { return }
+        self.workspace = nil
+        workspace.watches.free(slot)
+        guard let observers else { return }
+        // Its observers would hear nothing more, so they must read again.
+        workspace.audience.remove(observers)
+        if !workspace.isClosed { Callbacks.post(ChangeNotice(observers, .deletion)) }
+    }
+
+    fileprivate func noteChange() {
+        if !isPaused { isSet = true }
+        Callbacks.post(observers.map { ChangeNotice($0, .deletion) })
+    }
+}

@@ -1,0 +1,65 @@
+import RowStore
+
+// Reading the store, and following what others commit to it.
+//
+// A commit waits in the inbox until the context's own thread takes it and marks the models that it names as
+// stale. A stale model reads its row again when it is next used, and is then no longer stale. That is sound only
+// if the read sees the commit, so news is never taken while a read is under way: it could be of a later moment.
+extension Workspace {
+    var hasNews: Bool { inbox.hasNews }
+
+    func catchUp() {
+        if hasNews && readDepth == 0 { apply(inbox.take()) }
+    }
+
+    /// Lends a connection to a class's store. A fetch looks for other processes' commits, and so may any read.
+    func read<Result>(_ modelClass: _ModelClass, isFetch: Bool = false, _ body: (RowReader) throws -> Result)
+        throws
+        -> Result
+    {
+        try Callbacks.deferring {
+            try database.read(from: database.store(of: modelClass)) { reader in
+                if readDepth == 0 && (isFetch || !imitation.contains(.refreshOnlyByFetch)) {
+                    try reader.store.noticeOutsideCommits()
+                }
+                catchUp()
+                readDepth += 1
+                defer { readDepth -= 1 }
+                return try body(reader)
+            }
+        }
+    }
+
+    /// Runs `body` so that the loaded models, and all that it loads, show one moment of a class's store.
+    func atOneMoment(_ modelClass: _ModelClass, _ body: () -> Void) throws {
+        try read(modelClass) { reader in
+            try reader.atOneMoment {
+                // The moment may include commits that are not yet taken. They stay in the inbox, since it may not.
+                try reader.store.noticeOutsideCommits()
+                apply(database.feed.unseenNews(for: audience))
+                body()
+            }
+        }
+    }
+
+    func markStale(_ modelClass: _ModelClass, _ rowID: Int64, _ mask: PropertyMask) {
+        guard let record = identityMap.node(modelClass, rowID)?.record else { return }
+        record.stale.formUnion(mask)
+        if record.watchBits != 0 { watches.noteChange(of: record, mask) }
+    }
+
+    /// Observers of a model hear of what differs when it is next read or fetched.
+    func markAllStale() {
+        for modelClass in database.classes { identityMap.forEachRecord(of: modelClass) { $0.stale = .all } }
+        watches.noteChangeOfAll()
+    }
+
+    private func apply(_ news: CommitInbox.News) {
+        guard !news.isEmpty else { return }
+        guard !imitation.contains(.refreshOnlyByFetch) else { return missedChanges += 1 }
+        Callbacks.deferring {
+            if news.hasUnknownChanges { return markAllStale() }
+            for commit in news.commits { database.forEachChange(in: commit, markStale) }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+import RowStore
+
+/// Brings models in from the store, for the accessors that need them.
+protocol ModelLoader {
+    /// Reads a stale model's row again. Its unsaved changes stay.
+    func refresh(_ node: Node, in workspace: Workspace) throws
+    func loadExternal(_ attribute: AttributeProperty, of node: Node, in workspace: Workspace) throws
+    func loadTarget(of end: _LinkEnd, in workspace: Workspace) throws -> Node?
+    func loadMembers(of end: _LinkEnd, in workspace: Workspace) throws
+}
+
+/// The state behind a context.
+///
+/// Models hold this and not the context, so that releasing a context ends its work, while its models
+/// can still load their relationships.
+final class Workspace {
+    let database: Database
+    let imitation: Imitation
+    let loader: any ModelLoader
+    let identityMap: IdentityMap
+    let audience: Audience
+    let inbox: CommitInbox
+    let changes: ChangeTracker = ChangeTracker()
+    let watches: Watches = Watches()
+    let probe: TrackingProbe = TrackingProbe()
+    weak var context: AnyObject?
+    /// How many reads of the store are under way. News waits until there are none.
+    var readDepth: Int = 0
+    /// Counts the commits and rollbacks that an imitation has kept from the loaded models.
+    var missedChanges: Int = 0
+    /// By class ordinal: how many stale models have been read again one at a time, since all of them were.
+    var singleRefreshCounts: [Int: Int] = [:]
+    private let collector: CycleCollector = CycleCollector()
+    private var deferredError: (any Error)?
+
+    init(_ database: Database, loader: any ModelLoader) {
+        self.database = database
+        self.loader = loader
+        imitation = database.imitation
+        identityMap = IdentityMap(classes: database.classes)
+        audience = Audience(database)
+        inbox = audience.inbox
+        database.feed.subscribe(audience)
+    }
+
+    var isClosed: Bool { changes.isClosed }
+
+    /// Inserts a model and every new model that it reaches.
+    func insert(_ root: Node) {
+        if let home = root.record.workspace {
+            guard home === self else {
+                let name: String = root.record.modelClass.name
+                return deferError(
+                    SwiftDataError.modelValidationFailure.because(
+                        "A \(name) was not inserted: it belongs to another context. Look it up with model(for:)."
+                    ))
+            }
+            return changes.setDeleted(root, false)
+        }
+        adopt(root)
+        guard root.record.links.holdsObjects else { return }
+        var waiting: [Node] = [root]
+        Callbacks.deferring {
+            while let node = waiting.popLast() {
+                node.record.forEachCachedTarget { model, relationship in
+                    let target: Node = relationship.destination.node(model)
+                    guard target.record.life == .new else { return }
+                    adopt(target)
+                    waiting.append(target)
+                }
+            }
+        }
+    }
+
+    private func adopt(_ node: Node) {
+        if node.record.origin != nil { (node.record.origin, node.record.key) = (nil, 0) }
+        (node.record.watchBits, node.record.stale) = (0, [])
+        node.record.become(.inserted, in: self)
+        changes.trackInsertion(of: node)
+    }
+
+    /// Keeps an error that an accessor could not throw.
+    func deferError(_ error: any Error) {
+        deferredError = deferredError ?? error
+    }
+
+    /// The start of a fetch or a save: throws the deferred error, once, and releases unused models.
+    func beginOperation() throws {
+        if let error = deferredError.take() { throw error }
+        releaseUnusedModels()
+    }
+
+    func releaseUnusedModels() {
+        Callbacks.deferring { collector.collectIfDue(identityMap) }
+    }
+
+    /// Ends the context, and breaks the cycles that would keep its models alive.
+    func close() {
+        assert(isClosed)
+        database.feed.unsubscribe(audience)
+        var nodes: [Node] = []
+        // This ends before the references are counted, so that none is left in the queue.
+        Callbacks.deferring {
+            nodes = identityMap.prune()
+            for node in nodes where node.record.life.isSaved { node.record.dropCachedLinks() }
+            guard !changes.isEmpty || nodes.contains(where: { $0.record.life == .new }) else {
+                return Callbacks.release(all: exchange(&nodes, with: []))
+            }
+            nodes += changes.inserted
+            changes.release()
+        }
+        Callbacks.deferring {
+            for node in CycleCollector.unreachable(among: &nodes) { node.record.removeLinks() }
+            Callbacks.release(all: exchange(&nodes, with: []))
+        }
+    }
+}

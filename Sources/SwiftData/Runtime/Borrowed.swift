@@ -1,0 +1,13 @@
+/// A reference to an object that something else is known to keep alive. Using it costs no retain.
+struct Borrowed<Object: AnyObject> {
+    private let pointer: Unmanaged<Object>
+
+    init(_ object: Object) {
+        pointer = .passUnretained(object)
+    }
+
+    @inline(__always)
+    func with<Result>(_ body: (Object) -> Result) -> Result {
+        pointer._withUnsafeGuaranteedRef(body)
+    }
+}

@@ -1,0 +1,112 @@
+import RowStore
+import SwiftDataSQLite
+
+/// An attribute of a model class, with its types erased.
+package final class AttributeProperty: ModelProperty, @unchecked Sendable {
+    package let kind: ColumnKind
+    /// Whether the values are files beside the store. The column then holds their names, as text.
+    package let isExternal: Bool
+    let options: Schema.Attribute
+    let valueType: Any.Type
+    private let slot: any AttributeSlot
+    private let makeBlank: () -> AnyObject
+
+    init<Model: _DeclaredModel, Value>(
+        _ site: Site, _ options: Schema.Attribute, codec: Codec<Value>, get: @escaping (Model) -> Value?,
+        set: @escaping (Model, Value?) -> Void
+    ) {
+        self.kind = codec.kind
+        self.isExternal = codec.kind == .data && options.options.contains(.externalStorage)
+        self.options = options
+        self.valueType = Value.self
+        self.slot = TypedSlot(codec: codec, get: get, set: set)
+        self.makeBlank = { Model(_$blank: _Blank()) }
+        super.init(site, isOptional: Value.self is any AnyOptional.Type, isStored: !options.isTransient)
+    }
+
+    /// Whether SQL can compare the column's values as Swift compares the attribute's.
+    var isComparable: Bool { kind != .json && kind != .transformed && !isExternal }
+
+    /// Whether the type is an enum, which Apple's store can neither filter nor sort by.
+    var isEnum: Bool { Introspection.isEnum((valueType as? any AnyOptional.Type)?.wrappedType ?? valueType) }
+
+    var placeholder: Any? { slot.placeholder }
+
+    /// The value in a model's slot, or `nil` if the slot is empty.
+    func value(in model: AnyObject) -> Any? {
+        slot.value(in: model)
+    }
+
+    /// The column value of a model's slot, or `nil` if the slot is empty.
+    func stored(in model: AnyObject) throws -> SQLValue? {
+        do {
+            return try slot.stored(in: model)
+        } catch {
+            throw SwiftDataError.modelValidationFailure.because("\(path) cannot be encoded: \(error).")
+        }
+    }
+
+    func load(_ value: SQLValue, into model: AnyObject) throws {
+        do {
+            try slot.load(value, into: model)
+        } catch {
+            throw SwiftDataError.storeFailure.because("A stored value of \(path) cannot be read: \(error).")
+        }
+    }
+
+    func clear(in model: AnyObject) {
+        slot.clear(in: model)
+    }
+
+    /// The column value of the default, evaluated anew, or `nil` if there is no default.
+    package func defaultColumn() throws -> SQLValue? {
+        try stored(in: makeBlank())
+    }
+
+    /// Throws unless a fetch could read this column value.
+    package func check(_ value: SQLValue) throws {
+        try slot.load(value, into: nil)
+    }
+}
+
+/// The typed storage of an attribute in its models.
+private protocol AttributeSlot: AnyObject {
+    var placeholder: Any? { get }
+    func value(in model: AnyObject) -> Any?
+    func stored(in model: AnyObject) throws -> SQLValue?
+    /// Decodes a value, and stores it if there is a model.
+    func load(_ value: SQLValue, into model: AnyObject?) throws
+    func clear(in model: AnyObject)
+}
+
+private final class TypedSlot<Model: AnyObject, Value>: AttributeSlot {
+    private let codec: Codec<Value>
+    private let get: (Model) -> Value?
+    private let set: (Model, Value?) -> Void
+
+    init(codec: Codec<Value>, get: @escaping (Model) -> Value?, set: @escaping (Model, Value?) -> Void) {
+        self.codec = codec
+        self.get = get
+        self.set = set
+    }
+
+    var placeholder: Any? { codec.placeholder.map { $0 } }
+
+    func value(in model: AnyObject) -> Any? {
+        get(unsafeDowncast(model, to: Model.self)).map { $0 }
+    }
+
+    func stored(in model: AnyObject) throws -> SQLValue? {
+        guard let value = get(unsafeDowncast(model, to: Model.self)) else { return nil }
+        return try codec.encode(value)
+    }
+
+    func load(_ value: SQLValue, into model: AnyObject?) throws {
+        let decoded: Value = try codec.decode(value)
+        if let model { set(unsafeDowncast(model, to: Model.self), decoded) }
+    }
+
+    func clear(in model: AnyObject) {
+        set(unsafeDowncast(model, to: Model.self), nil)
+    }
+}

@@ -1,0 +1,117 @@
+import Foundation
+import RowStore
+import SwiftDataSQLite
+
+/// A container's stores, and which class lives in which. Any thread can use it.
+package final class Database: @unchecked Sendable {
+    struct Part {
+        let configuration: ModelConfiguration
+        let store: Store
+        let classes: [_ModelClass]
+    }
+
+    package let schema: Schema
+    package let stores: [Store]
+    package let imitation: Imitation
+    let configurations: [ModelConfiguration]
+    let classes: [_ModelClass]
+    let feed: CommitFeed
+    /// If set before any context is made, to-many arrays come back in the order that it gives.
+    package var shuffler: Shuffler?
+
+    private let storesByOrdinal: [Store?]
+    private let classesByTable: [Table: _ModelClass]
+
+    init(schema: Schema, parts: [Part], feed: CommitFeed, imitation: Imitation) {
+        self.schema = schema
+        self.feed = feed
+        self.imitation = imitation
+        stores = parts.map(\.store)
+        configurations = parts.map(\.configuration)
+        classes = parts.flatMap(\.classes)
+        classesByTable = Dictionary(uniqueKeysWithValues: classes.map { ($0.table, $0) })
+        shuffler = imitation.contains(.shuffledToMany) ? Shuffler(seed: 1) : nil
+        var byOrdinal: [Store?] = Array(repeating: nil, count: (classes.map(\.ordinal).max() ?? 0) + 1)
+        for part in parts {
+            for modelClass in part.classes { byOrdinal[modelClass.ordinal] = part.store }
+        }
+        storesByOrdinal = byOrdinal
+    }
+
+    func store(of modelClass: _ModelClass) throws -> Store {
+        guard modelClass.ordinal < storesByOrdinal.count, let store = storesByOrdinal[modelClass.ordinal]
+        else {
+            throw SwiftDataError.unknownSchema.because(
+                "\(String(reflecting: modelClass.type)) is not in the container's schema. Add it there.")
+        }
+        return store
+    }
+
+    func modelClass(of table: Table) -> _ModelClass? {
+        classesByTable[table]
+    }
+
+    package func read<Result>(from store: Store, _ body: (RowReader) throws -> Result) throws -> Result {
+        try Self.naming([store.url], .storeFailure, "read") { try store.read(body) }
+    }
+
+    /// Runs `body` in a transaction of each store, given in the order of ``stores``.
+    @discardableResult
+    package func write(
+        to stores: [Store], author: (any CommitSubscriber)? = nil, _ body: ([Transaction]) throws -> Void
+    ) throws -> Commit {
+        try Self.naming(stores.map(\.url), .storeFailure, "written") {
+            try feed.write(to: stores, author: author, body)
+        }
+    }
+
+    /// Calls `body` with each row that was there before a commit and that it changed, and the properties.
+    func forEachChange(in commit: Commit, _ body: (_ModelClass, Int64, PropertyMask) -> Void) {
+        for changes in commit.tables {
+            guard let modelClass = modelClass(of: changes.table) else { continue }
+            for update in changes.updated {
+                body(
+                    modelClass, update.row,
+                    update.columns.reduce([]) { $0.union(modelClass.property(inColumn: $1).mask) })
+            }
+            for row in changes.deleted { body(modelClass, row, .all) }
+            for target in changes.linkTargets {
+                let toOne: ModelProperty = modelClass.property(inColumn: target.column)
+                guard let inverse = unsafeDowncast(toOne, to: RelationshipProperty.self).inverse else {
+                    continue
+                }
+                body(inverse.owner, target.row, inverse.mask)
+            }
+        }
+        guard !commit.pairs.isEmpty else { return }
+        let byTable: [String: [RelationshipProperty]] = Dictionary(
+            grouping: classes.flatMap(\.relationships).filter(\.edges.isPairTable), by: \.edges.table)
+        for pair in commit.pairs {
+            for toMany in byTable[pair.edges.table] ?? [] {
+                body(toMany.owner, toMany.edges == pair.edges ? pair.owner : pair.target, toMany.mask)
+            }
+        }
+    }
+
+    /// Runs `body`, and turns a failure of SQLite or of a file into an error that names the store.
+    static func naming<Result>(
+        _ files: @autoclosure () -> [URL?], _ kind: SwiftDataError, _ verb: String,
+        _ body: () throws -> Result
+    ) throws -> Result {
+        do {
+            return try body()
+        } catch let error as LayoutError {
+            throw kind.because(error.description)
+        } catch let error where error is SQLiteError || error is StoreError {
+            throw failure(files(), kind, verb, error)
+        }
+    }
+
+    static func failure(_ files: [URL?], _ kind: SwiftDataError, _ verb: String, _ error: any Error)
+        -> SwiftDataError
+    {
+        let place: String = files.map { $0.map { "at \($0.path)" } ?? "in memory" }.joined(separator: " or ")
+        let cause: String = (error as? CocoaError)?.localizedDescription ?? "\(error)"
+        return kind.because("The store \(place) cannot be \(verb): \(cause).")
+    }
+}
