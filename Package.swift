@@ -18,11 +18,22 @@ let toolchainSyntax: String? = {
     return FileManager.default.fileExists(atPath: folder + "/libSwiftSyntaxMacros.so") ? folder : nil
 }()
 
+/// The compiler flags that put a toolchain's folder of modules first in the search path.
+///
+/// SwiftPM lists the build folder before any `-I` of ours, and another package may build a different
+/// swift-syntax there. Only the arguments that come with the frontend's path go earlier. The driver follows
+/// them with its own `-frontend`, which the last `-I` takes as the name of a folder.
+func searchingFirst(_ folder: String) -> [String] {
+    let frontend: String = URL(fileURLWithPath: folder + "/../../../bin/swift-frontend").standardized.path
+    guard FileManager.default.isExecutableFile(atPath: frontend) else { return ["-I", folder] }
+    return ["-I", folder, "-driver-use-frontend-path", "\(frontend);-frontend;-I;\(folder);-I"]
+}
+
 /// Gives a target swift-syntax, by whichever route is in use.
 @MainActor
 func usingSyntax(_ target: Target) -> Target {
     if let folder = toolchainSyntax {
-        target.swiftSettings = [.unsafeFlags(["-I", folder]), .define("TOOLCHAIN_SYNTAX")]
+        target.swiftSettings = [.unsafeFlags(searchingFirst(folder)), .define("TOOLCHAIN_SYNTAX")]
         target.linkerSettings = [.unsafeFlags(["-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder])]
     } else {
         let role: String = target.isTest ? "SwiftSyntaxMacroExpansion" : "SwiftCompilerPlugin"
