@@ -1,0 +1,1 @@
+../OrderedRelationshipMacros/Plugin+Main.swift
