@@ -17,6 +17,8 @@ jobs:
     steps:
       - run: apt-get update && apt-get install -y bzip2 curl
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # .ci/checks/api-breaks reads the release's sources.
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
@@ -32,4 +34,17 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: swift test --no-parallel
+      - run: swift test --no-parallel -c release
       - run: swift run Tour
+
+  ios:
+    name: The list tests, in an iOS simulator
+    runs-on: macos-26
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          device=$(xcrun simctl list devices available --json |
+            jq -r '[.devices[][] | select(.name | startswith("iPhone"))] | last | .udid')
+          xcodebuild test -scheme OrderedRelationship-Package -destination "id=$device" \
+            -skipMacroValidation -parallel-testing-enabled NO
