@@ -21,12 +21,11 @@ let toolchainSyntax: String? = {
 /// The compiler flags that put a toolchain's folder of modules first in the search path.
 ///
 /// SwiftPM lists the build folder before any `-I` of ours, and another package may build a different
-/// swift-syntax there. Only the arguments that come with the frontend's path go earlier. The driver follows
-/// them with its own `-frontend`, which the last `-I` takes as the name of a folder.
+/// swift-syntax there. So the driver starts the frontend through a script, which puts our `-I` first.
 func searchingFirst(_ folder: String) -> [String] {
-    let frontend: String = URL(fileURLWithPath: folder + "/../../../bin/swift-frontend").standardized.path
-    guard FileManager.default.isExecutableFile(atPath: frontend) else { return ["-I", folder] }
-    return ["-I", folder, "-driver-use-frontend-path", "\(frontend);-frontend;-I;\(folder);-I"]
+    let script: String = Context.packageDirectory + "/scripts/swift-frontend"
+    let canRun: Bool = FileManager.default.isExecutableFile(atPath: script)
+    return ["-I", folder] + (canRun ? ["-driver-use-frontend-path", script] : [])
 }
 
 /// Gives a target swift-syntax, by whichever route is in use.
