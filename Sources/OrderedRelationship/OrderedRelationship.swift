@@ -29,12 +29,19 @@ import SwiftData
 ///   - deleteRule: Linked: `.cascade` deletes an item that is out of every list at the next save, and
 ///     `.nullify` keeps it.
 ///   - positionName: Direct: the child's `String` attribute that holds its position.
-///   - legacyPositionName: Direct: an attribute that orders children with no position. It is only read.
+///   - legacyPositionName: Direct: an attribute that orders children with no position. It is only read,
+///     unless `writesLegacy` is true.
+///   - indexed: Whether pages and appends fetch their own rows, and leave the rest unloaded. The linked form gives
+///     its entry an `#Index`, which needs iOS 18. In the direct form, give the child one on its owner and position.
+///   - repeats: Linked: false shows a shared item once in each list, even if two devices both add it.
+///   - writesLegacy: Direct: whether the legacy attribute is written too, for old versions of the app to sort by.
 @attached(peer, names: arbitrary)
 public macro OrderedRelationship(
     containingClassName: String? = nil, itemClassName: String? = nil, inverseRelationshipName: String? = nil,
     arrayVariableName: String? = nil, deleteRule: Schema.Relationship.DeleteRule = .cascade,
-    positionName: String? = nil, legacyPositionName: String? = nil
+    positionName: String? = nil, legacyPositionName: String? = nil, indexed: Bool = false,
+    repeats: Bool = true,
+    writesLegacy: Bool = false
 ) = #externalMacro(module: "OrderedRelationshipMacros", type: "OrderedRelationshipMacro")
 
 /// The same macro with `positionName` first, as the direct form is usually written.
@@ -49,5 +56,6 @@ public macro OrderedRelationship(
 public macro OrderedRelationship(
     positionName: String, legacyPositionName: String? = nil, containingClassName: String? = nil,
     itemClassName: String? = nil, inverseRelationshipName: String? = nil, arrayVariableName: String? = nil,
-    deleteRule: Schema.Relationship.DeleteRule = .cascade
+    deleteRule: Schema.Relationship.DeleteRule = .cascade, indexed: Bool = false, repeats: Bool = true,
+    writesLegacy: Bool = false
 ) = #externalMacro(module: "OrderedRelationshipMacros", type: "OrderedRelationshipMacro")

@@ -4,7 +4,7 @@ import SwiftSyntax
 /// The arguments of `@OrderedRelationship`, checked.
 struct MacroArguments {
     private static let linkedLabels: [String] = [
-        "containingClassName", "itemClassName", "inverseRelationshipName", "deleteRule",
+        "containingClassName", "itemClassName", "inverseRelationshipName", "deleteRule", "repeats",
     ]
 
     private(set) var owner: String?
@@ -14,6 +14,9 @@ struct MacroArguments {
     private(set) var deleteRule: String = "cascade"
     private(set) var position: Name?
     private(set) var legacy: Name?
+    private(set) var isIndexed: Bool = false
+    private(set) var repeats: Bool = true
+    private(set) var writesLegacy: Bool = false
 
     init(_ attribute: AttributeSyntax) throws {
         guard let list = attribute.arguments?.as(LabeledExprListSyntax.self) else { return }
@@ -29,11 +32,16 @@ struct MacroArguments {
             case "positionName": position = try Self.names(argument).first
             case "legacyPositionName": legacy = try Self.names(argument).first
             case "deleteRule": deleteRule = try Self.rule(argument.expression)
+            case "indexed": isIndexed = try Self.flag(argument)
+            case "repeats": repeats = try Self.flag(argument)
+            case "writesLegacy": writesLegacy = try Self.flag(argument)
             default: throw misuse("@OrderedRelationship has no such argument", at: argument)
             }
         }
         if position != nil,
-            let stray = given.first(where: { Self.linkedLabels.contains($0.label?.text ?? "") })
+            let stray = given.first(where: {
+                Self.linkedLabels.contains($0.label?.text ?? "") && (repeats || $0.label?.text != "repeats")
+            })
         {
             throw misuse(
                 "'\(stray.label?.text ?? "")' is for the linked form, and 'positionName' selects the direct form; remove one",
@@ -42,6 +50,19 @@ struct MacroArguments {
         if position == nil, let stray = given.first(where: { $0.label?.text == "legacyPositionName" }) {
             throw misuse("'legacyPositionName' is for the direct form; add 'positionName' too", at: stray)
         }
+        if writesLegacy, legacy == nil, let stray = given.first(where: { $0.label?.text == "writesLegacy" }) {
+            throw misuse(
+                "'writesLegacy' needs 'legacyPositionName', which names the attribute to write", at: stray)
+        }
+    }
+
+    private static func flag(_ argument: LabeledExprSyntax) throws -> Bool {
+        guard let literal = argument.expression.as(BooleanLiteralExprSyntax.self)?.literal else {
+            throw misuse(
+                "'\(argument.label?.text ?? "")' must be written as true or false, since a macro cannot evaluate code",
+                at: argument.expression)
+        }
+        return literal.tokenKind == .keyword(.true)
     }
 
     private static func names(_ argument: LabeledExprSyntax, allowsDots: Bool = false) throws -> [Name] {

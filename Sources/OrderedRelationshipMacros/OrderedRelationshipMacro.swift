@@ -10,66 +10,18 @@ struct OrderedRelationshipMacro: PeerMacro {
         in context: some MacroExpansionContext
     ) throws -> [DeclSyntax] {
         let arguments: MacroArguments = try MacroArguments(node)
+        try FormChoice.check(declaration, attribute: node, arguments)
         let property: OrderedProperty = try OrderedProperty(
             declaration, attribute: node, isDirect: arguments.position != nil)
         let enclosing: String = try enclosingModel(in: context, attribute: node)
-        let owner: String = arguments.owner ?? enclosing
-        let array: Name = try property.arrayName(given: arguments.array, attribute: node)
-        let keyPath: String = "\\\(owner).\(property.name.source)"
-        if let position = arguments.position {
-            let item: String = property.elementType.trimmedDescription
-            let legacy: String = arguments.legacy.map { ", legacy: \\\(item).\($0.source)" } ?? ""
-            let key: String = "position: \\\(item).\(position.source), read: { $0.\(position.source) }"
-            let list: String = "children: \(keyPath), \(key)\(legacy)"
-            return accessors(array, of: item, list: list, for: property)
-        }
+        let peers: ListPeers = ListPeers(
+            property: property, arguments: arguments, enclosing: enclosing,
+            array: try property.arrayName(given: arguments.array, attribute: node))
+        if let position = arguments.position { return peers.direct(position: position) }
         let entry: Name = try property.entryName()
         let item: String = try arguments.item ?? property.inferredItemName(from: entry)
         if let remark = DeleteRuleRemark.make(for: property, attribute: node) { context.diagnose(remark) }
-        let access: String = property.entryAccess
-        let inverse: String = "\\\(item).\(arguments.inverse?.source ?? "superitem")"
-        let model: DeclSyntax = """
-            @SwiftData.Model
-            \(raw: access)final class \(raw: entry.source): OrderedRelationship._OrderedEntry {
-                \(raw: access)var order: Swift.Int64 = 0
-                \(raw: access)var position: Swift.String = ""
-                @SwiftData.Relationship(deleteRule: .\(raw: arguments.deleteRule), inverse: \(raw: inverse))
-                \(raw: access)var item: \(raw: item)? = nil
-                @SwiftData.Relationship(inverse: \(raw: keyPath))
-                \(raw: access)var container: \(raw: owner)? = nil
-
-                \(raw: access)init() {}
-
-                \(raw: access)init(order: Swift.Int64, item: \(raw: item)? = nil, container: \(raw: owner)? = nil) {
-                    self.order = order
-                    self.item = item
-                    self.container = container
-                }
-
-                \(raw: access)static var _inverse: OrderedRelationship._EntryInverse<\(raw: item), \(raw: entry.source)> {
-                    .init(\(raw: arguments.deleteRule == "cascade" ? "deleting" : "keeping"): \(raw: inverse))
-                }
-            }
-            """
-        return [model] + accessors(array, of: item, list: "entries: \(keyPath)", for: property)
-    }
-
-    private static func accessors(_ array: Name, of item: String, list: String, for property: OrderedProperty)
-        -> [DeclSyntax]
-    {
-        [
-            """
-            \(raw: property.access)var \(raw: array.source): [\(raw: item)] {
-                get { self.$\(raw: array.text).elements }
-                set { self.$\(raw: array.text)._assign(newValue) }
-            }
-            """,
-            """
-            \(raw: property.setterAccess)var $\(raw: array.text): OrderedRelationship.OrderedList<\(raw: item)> {
-                .init(_owner: self, \(raw: list))
-            }
-            """,
-        ]
+        return peers.linked(entry: entry.source, item: item)
     }
 
     private static func enclosingModel(in context: some MacroExpansionContext, attribute: AttributeSyntax)

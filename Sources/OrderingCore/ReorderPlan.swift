@@ -43,10 +43,16 @@ package struct ReorderPlan: Equatable {
     }
 
     /// The offsets of a longest strictly increasing subsequence.
-    static func longestIncreasing(_ values: [Int], below bound: Int) -> [Int] {
+    package static func longestIncreasing(_ values: [Int], below bound: Int) -> [Int] {
         keptOffsets(values, tieStarts: Array(0..<bound), firstWithRoom: 0)
     }
 
+    /// The offsets in `new` of the most rows that can keep their positions.
+    ///
+    /// A chain is a choice of such rows. Each row extends the longest chain that ends below its own position, which a
+    /// Fenwick tree finds. Say B and C tie in `A B C D`, and the new order is `A B X C D`. X needs room, so C cannot
+    /// extend a chain that ends at B: one of the two is left out, and gets a new position along with X. In `B C A D`
+    /// nothing comes between them, so both stay.
     private static func keptOffsets(_ new: [Int?], tieStarts: [Int], firstWithRoom: Int) -> [Int] {
         // After a drag or an insert, the rows that were not touched are in order, and all stay.
         let ranks: [Int] = new.compactMap { $0.map { tieStarts[$0] } }
@@ -79,7 +85,6 @@ package struct ReorderPlan: Equatable {
         }
         return kept.reversed()
     }
-
 }
 
 /// Rows that can all keep their positions: how many, and the new offset of the last.

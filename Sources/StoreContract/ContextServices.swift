@@ -1,10 +1,23 @@
+/// What a store is known to do. The defaults promise nothing, as is right for Apple's.
+package struct StoreTraits {
+    /// Whether `willSave` and `didSave` are posted.
+    package var postsSaveNotifications: Bool = false
+    /// Whether following a to-one of many models loads its targets together, with no prefetching.
+    package var loadsRelationshipsInBatches: Bool = false
+    /// Whether a rollback, and another context's save, reach loaded models and their arrays.
+    package var keepsModelsCurrent: Bool = false
+    /// Whether `delete` marks only the model itself, and leaves its cascade to the save.
+    package var cascadesAtSave: Bool = false
+
+    package init() {}
+}
+
 /// What a model context may offer beyond Apple's API. Portable code asks with `as?`, and works without it.
 package protocol ContextServices: AnyObject {
-    /// Whether `willSave` and `didSave` are posted.
-    var postsSaveNotifications: Bool { get }
-    /// Whether following a to-one of many models loads its targets together, with no prefetching.
-    var loadsRelationshipsInBatches: Bool { get }
+    var traits: StoreTraits { get }
 
+    /// Whether a key path is known to lead to a stored property, which a predicate can use.
+    func isStored(_ keyPath: AnyKeyPath, in type: Any.Type) -> Bool
     /// Hands back an error that could not be thrown, for the next fetch or save to throw.
     func deferError(_ error: any Error)
     /// Calls `body` when the context is released.
@@ -21,7 +34,9 @@ package protocol ContextServices: AnyObject {
 package protocol ModelWatch: AnyObject {
     /// Whether that may have happened since ``reset()``. Observation counts asking as a read of all that is watched.
     var hasChanged: Bool { get }
-    /// While this is true, changes are told to Observation but do not count for ``hasChanged``.
+    /// Whether some view may depend on the watch.
+    var isObserved: Bool { get }
+    /// While this is true, the context's own changes are told to Observation but do not count for ``hasChanged``.
     var isPaused: Bool { get set }
 
     func add(_ model: AnyObject)

@@ -15,7 +15,24 @@ enum ModelDiagnostics {
             return [error("A @Model class cannot be generic", at: generics)]
         }
         return model.memberBlock.members.flatMap { problems(ofMember: $0.decl) }
+            + model.memberBlock.members.flatMap { qualifiedAttributes(of: $0.decl) }
             + problems(ofInitializersIn: model)
+    }
+
+    private static func qualifiedAttributes(of member: DeclSyntax) -> [Diagnostic] {
+        (member.as(VariableDeclSyntax.self)?.attributes ?? []).compactMap { attribute in
+            guard let name = attribute.as(AttributeSyntax.self)?.attributeName.as(MemberTypeSyntax.self),
+                name.baseType.trimmedDescription == "SwiftData",
+                ["Attribute", "Relationship", "Transient"].contains(name.name.text)
+            else { return nil }
+            return Diagnostic(
+                node: name,
+                message: MacroExpansionWarningMessage(
+                    "Apple's @Model is reported to ignore an attribute that is written with its module"),
+                fixIt: .replace(
+                    message: MacroExpansionFixItMessage("Write '@\(name.name.text)'"), oldNode: name,
+                    newNode: IdentifierTypeSyntax(name: name.name)))
+        }
     }
 
     private static func problems(ofMember member: DeclSyntax) -> [Diagnostic] {

@@ -27,8 +27,11 @@ struct Expansion {
     var guilty: String? { diagnostics.first?.node.trimmedDescription }
 
     /// The source after the first diagnostic's fix-it.
-    var fixed: String? {
-        guard case .replace(let old, let new) = diagnostics.first?.fixIts.first?.changes.first,
+    var fixed: String? { fixed(by: 0) }
+
+    func fixed(by fixIt: Int) -> String? {
+        guard
+            case .replace(let old, let new) = diagnostics.first?.fixIts.dropFirst(fixIt).first?.changes.first,
             let range = source.firstRange(of: old.root.description)
         else { return nil }
         let start =

@@ -47,6 +47,15 @@ import Testing
                 #"(legacyPositionName: "n")"#, "var storedItems: [Item]?", #"legacyPositionName: "n""#,
                 "add 'positionName'", nil
             ),
+            ("(indexed: flag)", "var orderedItems: [OrderedItem]?", "flag", "true or false", nil),
+            (
+                #"(positionName: "p", writesLegacy: true)"#, "var storedItems: [Item]?", "writesLegacy: true",
+                "needs 'legacyPositionName'", nil
+            ),
+            (
+                #"(positionName: "p", repeats: true)"#, "var storedItems: [Item]?", "repeats: true",
+                "linked form", nil
+            ),
             ("(deleteRule: rule)", "var orderedItems: [OrderedItem]?", "rule", ".cascade or .nullify", nil),
         ] as [(String, String, String, String, String?)])
     func eachMisuseHasItsOwnError(
@@ -110,17 +119,38 @@ import Testing
         #expect(expand("@OrderedRelationship var \(declaration)").text.contains(array + " {"))
     }
 
-    @Test func theDirectFormOnlyForwards() {
-        let expansion = expand(
-            #"@OrderedRelationship(positionName: "key", legacyPositionName: "old") public private(set) var storedSteps: [Step]"#
-        )
-        #expect(
-            expansion.text.split(whereSeparator: \.isWhitespace).joined(separator: " ") == #"""
-                class Owner { public private(set) var storedSteps: [Step] \#
-                public private(set) var steps: [Step] { get { self.$steps.elements } set { self.$steps._assign(newValue) } } \#
-                private var $steps: OrderedRelationship.OrderedList<Step> { \#
-                .init(_owner: self, children: \Owner.storedSteps, position: \Step.key, read: { $0.key }, \#
-                legacy: \Step.old) } }
-                """#)
+    @Test func whatCanEditIsNoMoreVisibleThanTheSetter() {
+        let text = expand(
+            #"@OrderedRelationship(positionName: "key") public private(set) var storedSteps: [Step]"#
+        ).text
+        #expect(text.contains("public private(set) var steps: [Step]"))
+        #expect(text.contains("private var $steps: OrderedRelationship.OrderedList<Step>"))
+        #expect(text.contains("private nonisolated static let $steps"))
+    }
+
+    @Test func theEntrysAttributesAreWrittenWithoutTheirModule() {
+        let text = expand("@OrderedRelationship var orderedItems: [OrderedItem]?").text
+        #expect(text.contains(#"@Relationship(deleteRule: .cascade, inverse: \Item.superitem)"#))
+        #expect(text.contains(#"@Relationship(inverse: \Owner.orderedItems)"#))
+        #expect(!text.contains("@SwiftData.Relationship"))
+    }
+
+    @Test(arguments: [true, false]) func onlyAnIndexedListNeedsAnIndex(isIndexed: Bool) {
+        let text = expand("@OrderedRelationship(indexed: \(isIndexed)) var orderedItems: [OrderedItem]?").text
+        #expect(text.contains("#Index<OrderedItem>") == isIndexed)
+    }
+
+    @Test(arguments: ["[Song] = []", "[Song]? = []", "[Song]"]) func aPlainArrayIsOfferedBothForms(
+        type: String
+    ) {
+        let expansion = expand("@OrderedRelationship public var songs: \(type)")
+        let forms = [
+            "@OrderedRelationship public var orderedSongs: [OrderedSong]? = []",
+            #"@OrderedRelationship(positionName: "position") public var storedSongs: [Song]? = []"#,
+        ].map { expand("@Relationship(deleteRule: .cascade) " + $0) }
+        #expect(expansion.diagnostics.count == 1)
+        #expect(expansion.guilty == "songs")
+        #expect([expansion.fixed(by: 0), expansion.fixed(by: 1)] == forms.map(\.source))
+        #expect(forms.flatMap(\.diagnostics).isEmpty)
     }
 }

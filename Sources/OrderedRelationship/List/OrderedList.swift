@@ -1,4 +1,3 @@
-import OrderingCore
 import SwiftData
 
 /// A handle on an ordered list. `@OrderedRelationship` generates one as `$items`.
@@ -9,59 +8,51 @@ import SwiftData
 ///     .onDelete(perform: playlist.$songs.remove)
 /// ```
 ///
-/// Each call reads the list's present state, which takes O(n log n). Reading never writes, an edit
-/// writes only the rows that it is about, and one that changes nothing writes nothing. The exception
-/// is rows with equal positions: as few as possible get new keys when something goes between them.
+/// Each call acts on the list's present state. Reading never writes, an edit writes only the rows that it is about,
+/// and one that changes nothing writes nothing. The exception is rows with equal positions: as few as possible get
+/// new keys when something goes between them.
+///
+/// The first call sorts the list, and its context keeps that order. On Linux an edit of one row then takes
+/// O(log n). Apple's store does not report every change, so there each call checks the order in one pass.
 ///
 /// Offsets that are out of range are ignored, and a destination is clamped, since sync can change a
 /// list between a view's reading it and the user's editing it.
 public struct OrderedList<Element: PersistentModel> {
-    /// One row of a list. Its `id` tells apart the rows of an item that repeats.
-    public struct Entry: Identifiable {
-        /// The identity of a row. It lasts across moves and saves, in one context.
-        public struct ID: Hashable {
-            fileprivate let holder: AnyObject
-
-            /// Returns whether two identities are of the same row.
-            public static func == (lhs: ID, rhs: ID) -> Bool {
-                lhs.holder === rhs.holder
-            }
-
-            /// Hashes the identity.
-            public func hash(into hasher: inout Hasher) {
-                hasher.combine(ObjectIdentifier(holder))
-            }
-        }
-
-        /// The row's identity.
-        public let id: ID
-        /// The row's item.
-        public let element: Element
-    }
-
-    let storage: any ListStorage
-    var isIncluded: ((AnyObject) -> Bool)? = nil
+    let list: ListReference
+    var selection: Selection = Selection()
 
     /// The items, in order. Deleted ones are left out.
     public var elements: [Element] {
-        let snapshot: ListSnapshot = ListSnapshot(self)
-        var elements: [Element] = []
-        elements.reserveCapacity(snapshot.shown.count)
-        for offset in snapshot.shown { elements.append(Self.element(snapshot.rows[offset].item)) }
-        return elements
+        guard !selection.isEverything else { return ElementCache.of(wholeOrder(list.session)).elements }
+        return shownRows().map { Self.element($0.item) }
     }
 
     /// The rows, in order: for a list in which an item can repeat.
     public var entries: [Entry] {
-        let snapshot: ListSnapshot = ListSnapshot(self)
-        return snapshot.shown.map {
-            Entry(
-                id: Entry.ID(holder: snapshot.rows[$0].holder), element: Self.element(snapshot.rows[$0].item))
+        let context: ObjectIdentifier? = list.context.map(ObjectIdentifier.init)
+        return shownRows().map {
+            Entry(id: Entry.ID($0.holder, in: list.form, context), element: Self.element($0.item))
         }
     }
 
+    /// How many rows there are. An indexed list that is not loaded counts them in the store.
+    public var count: Int {
+        let session: ListSession? = list.session
+        if selection.isEverything, let count = pageSource(session)?.count { return count }
+        return selection.shown(in: order(session)).count
+    }
+
+    /// Whether there are no rows.
+    public var isEmpty: Bool { first == nil }
+
+    /// The first item.
+    public var first: Element? { (selection.page == nil ? page(limit: 1) : self).elements.first }
+
+    /// The last item.
+    public var last: Element? { (selection.page == nil ? lastPage(limit: 1) : self).elements.last }
+
     /// How many entries are hidden because their item is absent: deleted, or not yet synced.
-    public var hiddenCount: Int { storage.contents().hidden.count }
+    public var hiddenCount: Int { wholeOrder(list.session).unshown.count { $0.kind == .hidden } }
 
     /// Returns a list whose offsets count only the matching rows. The others keep their places.
     ///
@@ -70,8 +61,7 @@ public struct OrderedList<Element: PersistentModel> {
     /// ```
     public func filter(_ isIncluded: @escaping (Element) -> Bool) -> OrderedList {
         var list: OrderedList = self
-        list.isIncluded = { [outer = self.isIncluded] in (outer?($0) ?? true) && isIncluded(Self.element($0))
-        }
+        list.selection.filter = Selection.both(selection.filter) { isIncluded(Self.element($0)) }
         return list
     }
 
@@ -79,19 +69,45 @@ public struct OrderedList<Element: PersistentModel> {
         unsafeDowncast(item, to: Element.self)
     }
 
-    /// The items that can join the list, put into its context. None can if its owner is deleted.
-    func admitted(_ items: some Sequence<Element>, where isWanted: ((Element) -> Bool)? = nil) -> [AnyObject]
-    {
-        guard !storage.isOwnerDeleted else { return [] }
-        let local: [AnyObject] = local(items)
-        return storage.admit(
-            isWanted.map { isWanted in local.filter { isWanted(Self.element($0)) } } ?? local)
+    func wholeOrder(_ session: ListSession?) -> ListOrder {
+        session.map { $0.orders.order(of: list, in: $0) }
+            ?? ListOrder(list, list.form.contents(of: list.owner, in: nil))
     }
 
-    /// The items as the list's own context has them.
-    func local(_ items: some Sequence<Element>) -> [AnyObject] {
-        let context: ModelContext? = storage.context
-        return items.compactMap { context?.counterpart(of: $0) ?? $0 }.filter { !$0.isDeleted }
+    /// An order that has at least the shown rows.
+    func order(_ session: ListSession?, isForEdit: Bool = false) -> ListOrder {
+        guard let page = selection.page, let source = pageSource(session) else { return wholeOrder(session) }
+        return PageLoader(list: list, source: source).order(for: page, isForEdit: isForEdit)
+            ?? wholeOrder(session)
+    }
+
+    /// The way to read part of the list, unless all of it is at hand.
+    func pageSource(_ session: ListSession?) -> (any RowSource)? {
+        guard let session, list.form.isIndexed, session.orders.trusted(list) == nil,
+            let source = list.form.pageSource(of: list.owner, in: session)
+        else { return nil }
+        session.pages.registerRead(of: list, in: session)
+        return source
+    }
+
+    private func shownRows() -> [Row] {
+        let session: ListSession? = list.session
+        let order: ListOrder = order(session)
+        guard !selection.isEverything else { return order.rows.mapAll { copy $0 } }
+        let rows: [Row] = selection.shown(in: order).map { order.rows[$0] }
+        if list.form.repetition == .any, let page = selection.page,
+            let edge = page.isForward ? rows.last : rows.first
+        {
+            session?.pages.noteEdge(edge)
+        }
+        return rows
+    }
+}
+
+extension OrderedList: Sequence {
+    /// Returns an iterator over the items as they are now. Later edits do not change it.
+    public func makeIterator() -> IndexingIterator<[Element]> {
+        elements.makeIterator()
     }
 }
 
@@ -100,7 +116,7 @@ extension OrderedList {
     ///
     /// Adding a model only sets its position, and removing one only clears it.
     public init(_ models: some Sequence<Element>, by position: ReferenceWritableKeyPath<Element, String>) {
-        self.init(storage: OwnerlessStorage(Array(models), KeyColumn(position)))
+        self.init(OwnerlessForm(Array(models), _KeyColumn(position)))
     }
 
     /// Orders models that have no owner. Those with no position yet are ordered by a legacy attribute.
@@ -108,6 +124,17 @@ extension OrderedList {
         _ models: some Sequence<Element>, by position: ReferenceWritableKeyPath<Element, String>,
         legacy: KeyPath<Element, some LegacyPosition>
     ) {
-        self.init(storage: OwnerlessStorage(Array(models), KeyColumn(position, legacy: legacy)))
+        self.init(OwnerlessForm(Array(models), _KeyColumn(position).reading(legacy: legacy)))
+    }
+
+    /// Orders all of a context's models of a type, by a stored attribute. Its pages load only their own rows.
+    ///
+    /// Adding a model inserts it. Removing one only clears its position, so use ``delete(_:)``.
+    public init(in context: ModelContext, by position: ReferenceWritableKeyPath<Element, String>) {
+        self.init(OwnerlessForm(allIn: context, _KeyColumn(position)))
+    }
+
+    private init(_ form: OwnerlessForm<Element>) {
+        self.init(list: ListReference(form: form, owner: form))
     }
 }

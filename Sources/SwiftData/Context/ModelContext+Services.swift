@@ -2,9 +2,19 @@ import StoreContract
 
 // Under an imitation these do no more than Apple's API could, but for the tidying that has no effect on data.
 extension ModelContext: ContextServices {
-    package var postsSaveNotifications: Bool { !workspace.imitation.contains(.noSaveNotifications) }
+    package var traits: StoreTraits {
+        let imitation: Imitation = workspace.imitation
+        var traits: StoreTraits = StoreTraits()
+        traits.postsSaveNotifications = !imitation.contains(.noSaveNotifications)
+        traits.loadsRelationshipsInBatches = !imitation.contains(.singleFaults)
+        traits.keepsModelsCurrent = imitation.isDisjoint(with: [.refreshOnlyByFetch, .rollbackKeepsEdits])
+        traits.cascadesAtSave = !imitation.contains(.cascadeAtDelete)
+        return traits
+    }
 
-    package var loadsRelationshipsInBatches: Bool { !workspace.imitation.contains(.singleFaults) }
+    package func isStored(_ keyPath: AnyKeyPath, in type: Any.Type) -> Bool {
+        workspace.imitation.isEmpty && modelClass(of: type)?.property(at: keyPath)?.isStored == true
+    }
 
     package func deferError(_ error: any Error) {
         workspace.deferError(error)

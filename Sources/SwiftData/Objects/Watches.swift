@@ -14,20 +14,20 @@ final class Watches {
     }
 
     /// A bit can outlast its watch. The slot's next watch then hears of a change too many, which is safe.
-    func noteChange(of record: _ModelRecord, _ mask: PropertyMask) {
+    func noteChange(of record: _ModelRecord, _ mask: PropertyMask, isNews: Bool = false) {
         var bits: UInt64 = record.watchBits
         while bits != 0 {
             if let watch = slots[bits.trailingZeroBitCount], watch.modelClass === record.modelClass,
                 !watch.mask.isDisjoint(with: mask)
             {
-                watch.noteChange()
+                watch.noteChange(isNews: isNews)
             }
             bits &= bits - 1
         }
     }
 
     func noteChangeOfAll() {
-        for watch in slots { watch?.noteChange() }
+        for watch in slots { watch?.noteChange(isNews: true) }
     }
 
     fileprivate func free(_ slot: Int) {
@@ -61,6 +61,8 @@ final class Watch: ModelWatch {
         return isSet
     }
 
+    var isObserved: Bool { observers != nil }
+
     func add(_ model: AnyObject) {
         modelClass.record(model).watchBits |= 1 << UInt64(slot)
     }
@@ -83,8 +85,9 @@ final class Watch: ModelWatch {
         if !workspace.isClosed { Callbacks.post(ChangeNotice(observers, .deletion)) }
     }
 
-    fileprivate func noteChange() {
-        if !isPaused { isSet = true }
+    /// News is of what another context has committed. It counts even during a pause.
+    fileprivate func noteChange(isNews: Bool) {
+        if isNews || !isPaused { isSet = true }
         Callbacks.post(observers.map { ChangeNotice($0, .deletion) })
     }
 }

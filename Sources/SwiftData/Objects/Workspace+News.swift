@@ -45,7 +45,7 @@ extension Workspace {
     func markStale(_ modelClass: _ModelClass, _ rowID: Int64, _ mask: PropertyMask) {
         guard let record = identityMap.node(modelClass, rowID)?.record else { return }
         record.stale.formUnion(mask)
-        if record.watchBits != 0 { watches.noteChange(of: record, mask) }
+        if record.watchBits != 0 { watches.noteChange(of: record, mask, isNews: true) }
     }
 
     /// Observers of a model hear of what differs when it is next read or fetched.

@@ -1,0 +1,38 @@
+extension ListEditor {
+    /// Moves named rows into a gap, from this list or others.
+    func move(_ names: [RowName], to gap: Int) {
+        guard names.contains(where: { if case .holder = $0 { true } else { false } }) else {
+            return place(slots(moving: names.compactMap(\.item), taking: true), at: gap)
+        }
+        var seen: Set<ObjectIdentifier> = []
+        var block: [Slot] = []
+        var items: [AnyObject] = []
+        for name in names {
+            guard let item = name.item else { continue }
+            guard case .holder(let holder, let source?) = name else {
+                if form.repetition == .any { block += slots(adding: [item]) } else { items.append(item) }
+                continue
+            }
+            let owner: AnyObject? = source.owner(of: holder)
+            // A row that was removed in the meantime stays out.
+            guard seen.insert(ObjectIdentifier(holder)).inserted, owner != nil || !source.knowsOwners else {
+                continue
+            }
+            let isHere: Bool = source === form && owner === order.list.owner
+            if source === form && form.repetition == .any {
+                block += isHere ? offsets(of: [name]).map(Slot.moved) : [.added(holder, item: item)]
+                continue
+            }
+            // An item that has one place leaves it by joining this list. Any other row must be taken out.
+            if let owner, !isHere, source !== form || form.repetition != .once {
+                let shadowed: [AnyObject]? =
+                    source.repetition == .any ? nil : source.holders(ofItem: item, atMost: .max)
+                source.detach(
+                    shadowed?.filter { source.owner(of: $0) === owner } ?? [holder], from: owner, session)
+                session?.hasWritten = true
+            }
+            if form.repetition == .any { block += slots(adding: [item]) } else { items.append(item) }
+        }
+        place(block + slots(moving: items, taking: false), at: gap)
+    }
+}

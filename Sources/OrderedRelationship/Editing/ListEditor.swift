@@ -1,0 +1,127 @@
+import OrderingCore
+
+/// A row of the order that an edit asks for.
+enum Slot {
+    /// The row at an offset, which keeps its position if it can.
+    case kept(Int)
+    /// The row at an offset, which gets a new position.
+    case moved(Int)
+    /// A holder that joins the list, and its item.
+    case added(AnyObject, item: AnyObject)
+
+    var movedOffset: Int? {
+        if case .moved(let offset) = self { offset } else { nil }
+    }
+}
+
+/// Makes one edit of a list: works out the order that it asks for, and has that written.
+struct ListEditor {
+    let order: ListOrder
+    let shown: ShownRows
+    let session: ListSession?
+
+    var rows: RowTree { order.rows }
+
+    var form: any ListForm { order.list.form }
+
+    var writer: OrderWriter { OrderWriter(order: order, session: session) }
+
+    /// Adds items before a shown index. Where they cannot repeat, those that the list has are moved.
+    func insert(_ items: [AnyObject], at index: Int) {
+        let block: [Slot] = slots(adding: items)
+        // The caller does not count an item that is in the list only because it names its owner.
+        let unplaced: Set<Int> = unplaced(in: block)
+        place(block, at: shown.gap(before: index, ignoring: unplaced), among: shown)
+    }
+
+    func slots(adding items: [AnyObject]) -> [Slot] {
+        form.repetition == .any
+            ? slots(items, items.map { _ in nil }, existing: Slot.moved, taking: false)
+            : slots(moving: items, taking: false)
+    }
+
+    /// Slots that move the items that the list has, and add the others.
+    func slots(moving wanted: [AnyObject], taking: Bool) -> [Slot] {
+        var seen: Set<ObjectIdentifier> = []
+        let items: [AnyObject] =
+            form.repetition == .any || wanted.count == 1
+            ? wanted : wanted.reversed().filter { seen.insert(ObjectIdentifier($0)).inserted }.reversed()
+        var present: [ObjectIdentifier: ArraySlice<Int>] = order.offsets(of: items).mapValues { $0[...] }
+        return slots(
+            items, items.map { present[ObjectIdentifier($0)]?.popFirst() }, existing: Slot.moved,
+            taking: taking)
+    }
+
+    /// A slot for each item: its matching row, or else a new holder.
+    ///
+    /// - Parameters:
+    ///   - items: The items.
+    ///   - matches: For each, the offset of its row.
+    ///   - existing: Makes the slot of a row.
+    ///   - taking: Whether an item that can be in many lists leaves the one other that has it.
+    func slots(_ items: [AnyObject], _ matches: [Int?], existing: (Int) -> Slot, taking: Bool) -> [Slot] {
+        let new: [AnyObject] = items.indices.filter { matches[$0] == nil }.map { items[$0] }
+        var holders: ArraySlice<AnyObject> =
+            new.isEmpty ? [] : form.makeHolders(for: new, in: order.list.owner, taking: taking, session)[...]
+        return zip(items, matches).map { $1.map(existing) ?? .added(holders.removeFirst(), item: $0) }
+    }
+
+    /// Puts a block into a gap, unless that leaves the compared rows, by default all, as they are.
+    func place(_ block: [Slot], at gap: Int, among compared: ShownRows? = nil) {
+        let moved: [Int] = block.compactMap(\.movedOffset)
+        let compared: ShownRows = compared ?? Selection().shown(in: order)
+        if moved.count == block.count && unplaced(in: block).isEmpty {
+            guard let first = moved.first else { return }
+            let start: Int = compared.count(before: first)
+            let isInPlace: Bool =
+                compared[start...].starts(with: moved)
+                && (start...start + moved.count).contains(compared.count(before: gap))
+            if isInPlace { return }
+        }
+        writer.write(block, at: gap)
+    }
+
+    /// Puts some of the shown items in an order, and writes none of the others.
+    func reorder(_ items: [AnyObject]) {
+        let all: [Row] = rows.mapAll { copy $0 }
+        let wanted: [Int] = Occurrences.match(
+            items.map(ObjectIdentifier.init), in: shown.map { all[$0].itemID }
+        )
+        .compactMap { $0.map { shown[$0] } }
+        // Rows that stay anchor the others, so rows that were not mentioned are never written.
+        var isMoved: [Bool] = Array(repeating: false, count: all.count)
+        var blocks: [Int: [Slot]] = [:]
+        for run in ReorderPlan(orders: all.map(\.order), to: wanted, position: { all[$0].position }).runs {
+            let gap: Int =
+                run.offsets.lowerBound > 0
+                ? wanted[run.offsets.lowerBound - 1] + 1
+                : run.offsets.upperBound < wanted.count ? wanted[run.offsets.upperBound] : wanted.min() ?? 0
+            blocks[gap, default: []] += wanted[run.offsets].map(Slot.moved)
+            for offset in wanted[run.offsets] { isMoved[offset] = true }
+        }
+        var slots: [Slot] = []
+        for offset in 0...all.count {
+            if let block = blocks[offset] { slots += block }
+            if offset < all.count && !isMoved[offset] { slots.append(.kept(offset)) }
+        }
+        writer.write(slots, over: all)
+    }
+
+    func backfill() {
+        let all: [Row] = rows.mapAll { copy $0 }
+        let slots: [Slot] = all.indices.map { offset in
+            guard let position = all[offset].position, offset == 0 || position != all[offset - 1].position
+            else {
+                return .moved(offset)
+            }
+            // The key of a legacy value is the same place, so a device that has only some of them shows the same order.
+            if !form.stores(position, in: all[offset].holder) { writer.write(position, to: all[offset]) }
+            return .kept(offset)
+        }
+        writer.write(slots, over: all)
+    }
+
+    private func unplaced(in block: [Slot]) -> Set<Int> {
+        Set(block.lazy.compactMap(\.movedOffset).filter { form.isUnplaced(rows[$0]) })
+    }
+}

@@ -1,0 +1,154 @@
+import OrderingCore
+
+/// Writes a list's new order to its models, with the fewest writes.
+///
+/// An edit at one place has the kept order follow it, in O(log n) for each row. Any other leaves the order to find
+/// out that it is old, as it would after a change by anyone else.
+struct OrderWriter {
+    let order: ListOrder
+    let session: ListSession?
+
+    private var list: ListReference { order.list }
+
+    /// Puts moved and added rows into one gap.
+    func write(_ block: [Slot], at gap: Int) {
+        let rows: RowTree = order.rows
+        let moved: [Int] = block.compactMap(\.movedOffset).sorted()
+        func staying(from start: Int, by step: Int) -> Row? {
+            var offset: Int = start
+            var index: Int = moved.indices.partitionPoint { moved[$0] >= start }
+            while moved.indices.contains(index) && moved[index] == offset {
+                (offset, index) = (offset + step, index + step)
+            }
+            return rows.indices.contains(offset) ? rows[offset] : nil
+        }
+        let bounds: (Row?, Row?) = (staying(from: gap - 1, by: -1), staying(from: gap, by: 1))
+        let (lower, upper): (Position?, Position?) = (bounds.0?.position, bounds.1?.position)
+        let hasRoom: Bool =
+            bounds.1 == nil || upper.map { upper in lower.map { $0 < upper } ?? !upper.isLowest } ?? false
+        guard hasRoom, !order.isProvisional else {
+            let isMoved: Set<Int> = Set(moved)
+            func kept(_ range: Range<Int>) -> [Slot] { range.filter { !isMoved.contains($0) }.map(Slot.kept) }
+            return write(kept(0..<gap) + block + kept(gap..<rows.count), over: rows.mapAll { copy $0 })
+        }
+        let sources: [ListOrder] = releaseFromOtherLists(block)
+        following(sources) {
+            var added: [AnyObject] = []
+            let new: [Row] = zip(block, positions(block.count, between: lower, and: upper)).map {
+                slot, position in
+                switch slot {
+                case .kept(let offset), .moved(let offset):
+                    let row: Row = rows[offset]
+                    write(position, to: row)
+                    return row.moved(to: position)
+                case .added(let holder, let item):
+                    list.form.write(position, to: holder)
+                    added.append(holder)
+                    return Row(
+                        holder: holder, item: item, order: position.order, key: position.key, kind: .keyed)
+                }
+            }
+            attach(added)
+            order.replace(moved, with: new, at: gap - moved.indices.partitionPoint { moved[$0] >= gap })
+        }
+    }
+
+    /// Gives the list any order.
+    func write(_ slots: [Slot], over rows: [Row]) {
+        // A newcomer's record is still to be written, so its key costs nothing.
+        let sources: [Int?] = slots.map {
+            guard case .kept(let offset) = $0 else { return nil }
+            return order.isProvisional && list.form.isNewcomer(rows[offset]) ? nil : offset
+        }
+        var added: [AnyObject] = []
+        var moved: [(offset: Int, position: Position)] = []
+        for run in ReorderPlan(orders: rows.map(\.order), to: sources, position: { rows[$0].position }).runs {
+            for (slot, position) in zip(
+                slots[run.offsets], positions(run.offsets.count, between: run.lower, and: run.upper))
+            {
+                switch slot {
+                case .kept(let offset), .moved(let offset):
+                    moved.append((offset, position))
+                case .added(let holder, _):
+                    list.form.write(position, to: holder)
+                    added.append(holder)
+                }
+            }
+        }
+        // Rows tend to lie in memory, and in the store, in their old order.
+        moved.sort { $0.offset < $1.offset }
+        for (offset, position) in moved { write(position, to: rows[offset]) }
+        attach(added)
+    }
+
+    /// A row's shadows move with it. Deleting them could lose the row: another device may keep a different one.
+    func write(_ position: Position, to row: Row) {
+        session?.hasWritten = true
+        list.form.write(position, to: row.holder)
+        guard !order.shadows.isEmpty else { return }
+        for shadow in order.shadows[row.itemID] ?? [] { list.form.write(position, to: shadow.holder) }
+    }
+
+    /// Takes out the rows at some ascending offsets.
+    func remove(_ offsets: [Int]) {
+        guard !offsets.isEmpty else { return }
+        following([]) {
+            detach(offsets.map { order.rows[$0] })
+            order.replace(offsets)
+        }
+    }
+
+    /// Takes rows out of the models' list, and leaves the order as it is.
+    func detach(_ rows: [Row]) {
+        guard !rows.isEmpty else { return }
+        let shadows: [Row] = order.shadows.isEmpty ? [] : rows.flatMap { order.shadows[$0.itemID] ?? [] }
+        session?.hasWritten = true
+        list.form.detach((rows + shadows).map(\.holder), from: list.owner, session)
+    }
+
+    private func attach(_ holders: [AnyObject]) {
+        guard !holders.isEmpty else { return }
+        session?.hasWritten = true
+        list.form.attach(holders, to: list.owner, session)
+    }
+
+    /// Runs writes that this order, and some others, are brought up to date with.
+    private func following(_ others: [ListOrder], _ body: () -> Void) {
+        let watches: [OrderWatch] = others.compactMap(\.watch)
+        let own: OrderWatch? = order.watch
+        own?.setPaused(true)
+        for watch in watches { watch.setPaused(true) }
+        body()
+        own?.setPaused(false)
+        for watch in watches { watch.setPaused(false) }
+    }
+
+    /// Takes holders that are about to join out of the kept orders of the lists that they leave, and returns those.
+    private func releaseFromOtherLists(_ block: [Slot]) -> [ListOrder] {
+        guard let session, let form = list.form.owned, session.orders.hasAny(besides: order) else {
+            return []
+        }
+        var sources: [ListOrder] = []
+        var isWhole: Bool = true
+        for case .added(let holder, _) in block {
+            guard let owner = form.owner(of: holder), owner !== list.owner,
+                let source = session.orders.trusted(ListReference(form: form, owner: owner))
+            else { continue }
+            guard let offset = source.offset(ofHolder: holder) else {
+                isWhole = false
+                continue
+            }
+            source.replace([offset])
+            if !sources.contains(where: { $0 === source }) { sources.append(source) }
+        }
+        // A list that also loses a row that it did not show must hear of it.
+        return isWhole ? sources : []
+    }
+
+    private func positions(_ count: Int, between lower: Position?, and upper: Position?) -> [Position] {
+        // The end of the list is after the entries whose items are still to arrive.
+        let hidden: Position? = upper == nil ? order.lastHidden : nil
+        return Placer(list: list, session: session)
+            .positions(count, between: hidden.map { max($0, lower ?? $0) } ?? lower, and: upper)
+    }
+}

@@ -1,0 +1,145 @@
+import Foundation
+import SwiftData
+
+/// The direct form: children that belong to an owner, and store their own positions.
+final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm, KeyColumnForm,
+    @unchecked Sendable
+{
+    private typealias ToOne = ReferenceWritableKeyPath<Item, Owner?>
+
+    let column: _KeyColumn<Item>
+    private let children: _OwnedRows<Owner, Item>
+    private let lock: NSLock = NSLock()
+    /// The child's relationship to its owner, once a schema has been asked. The macro cannot see it.
+    private var knownInverse: AnyKeyPath??
+
+    init(_ children: _OwnedRows<Owner, Item>, _ column: _KeyColumn<Item>) {
+        self.children = children
+        self.column = column
+    }
+
+    var owned: (any OwnedForm)? { self }
+
+    var ownerType: any PersistentModel.Type { Owner.self }
+
+    var itemType: any PersistentModel.Type { Item.self }
+
+    var name: String { children.name }
+
+    var isIndexed: Bool { children.isIndexed }
+
+    var knowsOwners: Bool { inverse(in: nil) != nil }
+
+    var holderTakesItem: Bool { true }
+
+    var watchedSubjects: [OrderWatch.Subject] {
+        [(Owner.self, [children.keyPath]), (Item.self, [column.key] + (column.legacy.map { [$0] } ?? []))]
+    }
+
+    func context(of owner: AnyObject) -> ModelContext? { children.model(owner).modelContext }
+
+    func isDeleted(owner: AnyObject) -> Bool { children.isDeleted(owner: owner) }
+
+    func insert(_ owner: AnyObject, into context: ModelContext) { context.insert(children.model(owner)) }
+
+    func memoryKey(of owner: AnyObject) -> PositionMemory.ListID {
+        .init(form: ObjectIdentifier(self), owner: children.model(owner).persistentModelID)
+    }
+
+    func owner(of holder: AnyObject) -> AnyObject? {
+        let child: Item = item(holder)
+        return inverse(in: child.modelContext).flatMap { child[keyPath: $0] as? Owner }
+    }
+
+    func item(of holder: AnyObject) -> (any PersistentModel)? { item(holder) }
+
+    func holders(of owner: AnyObject) -> [AnyObject] { children.holders(of: owner).map { $0 } }
+
+    func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
+        let holders: [Item] = children.liveHolders(of: owner, in: session)
+        guard let session, session.wantsPrefetch(of: holders.count, ListReference(form: self, owner: owner))
+        else {
+            return holders.map(column.row)
+        }
+        return withExtendedLifetime(source(of: owner, in: session)?.prefetch()) {
+            children.liveHolders(of: owner, in: session).map(column.row)
+        }
+    }
+
+    func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
+        children.model(owner).persistentModelID.wasSaved
+            ? source(of: owner, in: session) : nil
+    }
+
+    /// It climbs from the owner if it knows the inverse, and otherwise descends from the item.
+    func makesCycle(_ item: AnyObject, in owner: AnyObject) -> Bool {
+        guard Owner.self == Item.self else { return false }
+        let climbs: Bool = inverse(in: context(of: owner)) != nil
+        guard item === owner || !children.holders(of: item).isEmpty else { return false }
+        let goal: AnyObject = climbs ? item : owner
+        var seen: Set<ObjectIdentifier> = []
+        var waiting: [AnyObject] = [climbs ? owner : item]
+        while let node = waiting.popLast() {
+            if node === goal { return true }
+            guard seen.insert(ObjectIdentifier(node)).inserted else { continue }
+            waiting += climbs ? self.owner(of: node).map { [$0] } ?? [] : holders(of: node)
+        }
+        return false
+    }
+
+    func refresh(_ holder: AnyObject, in session: ListSession) -> Bool {
+        session.refresh(children.holder(holder), by: children.holderID)
+    }
+
+    func model(for identifier: PersistentIdentifier, in session: ListSession) -> AnyObject? {
+        session.model(for: identifier, by: children.holderID)
+    }
+
+    /// A model that lists its own type has none: a child with no parent is a root.
+    func strayCandidates(in session: ListSession) throws -> [AnyObject] {
+        guard Owner.self != Item.self, let toOne = toOne(in: session) else { return [] }
+        return try session.context.fetch(FetchDescriptor(predicate: Condition.isNil(toOne).predicate))
+    }
+
+    func attach(_ holders: [AnyObject], to owner: AnyObject, _ session: ListSession?) {
+        let model: Owner = children.model(owner)
+        children.attach(
+            holders, to: owner, session,
+            setOwner: toOne(in: session).map { path in { $0[keyPath: path] = model } })
+    }
+
+    func detach(_ holders: [AnyObject], from owner: AnyObject, _ session: ListSession?) {
+        let model: Owner = children.model(owner)
+        let clear: ((Item) -> Void)? = toOne(in: session).map { path in
+            { if $0[keyPath: path] === model { $0[keyPath: path] = nil } }
+        }
+        children.detach(holders, from: owner, session, clearOwner: clear)
+    }
+
+    func cutCascade(through holder: AnyObject, _ session: ListSession) {
+        if let owner = owner(of: holder) { detach([holder], from: owner, session) }
+    }
+
+    private func source(of owner: AnyObject, in session: ListSession) -> FetchedRows<Item, String>? {
+        toOne(in: session).map {
+            FetchedRows(
+                session: session, form: self,
+                scope: .points($0, to: children.model(owner), by: children.ownerID),
+                visible: nil, key: .text(column.key), prefetched: [])
+        }
+    }
+
+    /// `nil` if the child has no optional to-one to its owner. The owner's array is then edited.
+    private func toOne(in session: ListSession?) -> ToOne? {
+        inverse(in: session?.context) as? ToOne
+    }
+
+    private func inverse(in context: ModelContext?) -> AnyKeyPath? {
+        if let known = lock.withLock({ knownInverse }) { return known }
+        guard let schema = context?.container.schema else { return nil }
+        let found: Schema.Relationship? = schema.inverse(of: name, inEntity: String(describing: Owner.self))
+        let keyPath: AnyKeyPath? = found?.isToOneRelationship == true ? found?.keypath : nil
+        lock.withLock { knownInverse = .some(keyPath) }
+        return keyPath
+    }
+}

@@ -1,0 +1,99 @@
+import OrderingCore
+import SwiftData
+
+/// The attributes in which a model stores its own position.
+public struct _KeyColumn<Model: PersistentModel> {
+    let key: ReferenceWritableKeyPath<Model, String>
+    /// Reads the key. Where the macro can give it, a closure is much quicker than the key path.
+    let read: (Model) -> String
+    private(set) var legacyRule: LegacyRule = .none
+    private(set) var legacy: AnyKeyPath?
+    private var legacyOrder: (Model) -> Int64? = { _ in nil }
+    /// Writes the legacy value of an order unless only asked, and returns whether the model lacked it.
+    private var updateLegacy: ((Model, _ order: Int64, _ isOnlyAsking: Bool) -> Bool)?
+
+    public init(_ key: ReferenceWritableKeyPath<Model, String>, read: @escaping (Model) -> String) {
+        self.key = key
+        self.read = read
+    }
+
+    init(_ key: ReferenceWritableKeyPath<Model, String>) {
+        self.init(key) { $0[keyPath: key] }
+    }
+
+    public func reading(legacy: KeyPath<Model, some LegacyPosition>) -> _KeyColumn {
+        var column: _KeyColumn = self
+        (column.legacy, column.legacyRule) = (legacy, .read)
+        column.legacyOrder = { $0[keyPath: legacy].legacyOrder }
+        return column
+    }
+
+    public func writing<Value: _WritableLegacyPosition>(legacy: ReferenceWritableKeyPath<Model, Value>)
+        -> _KeyColumn
+    {
+        var column: _KeyColumn = reading(legacy: legacy)
+        column.legacyRule = .written(Value._spacing)
+        column.updateLegacy = { model, order, isOnlyAsking in
+            let value: Value = Value(_legacyOrder: order)
+            guard model[keyPath: legacy].legacyOrder != value.legacyOrder else { return false }
+            if !isOnlyAsking { model[keyPath: legacy] = value }
+            return true
+        }
+        return column
+    }
+
+    func row(_ model: Model) -> Row {
+        guard !model.isDeleted else {
+            return Row(holder: model, item: model, order: .min, key: "", kind: .deleted)
+        }
+        let key: String = read(model)
+        if let order = Position(key: key)?.order {
+            return Row(holder: model, item: model, order: order, key: key, kind: .keyed)
+        }
+        let order: Int64? = legacyOrder(model)
+        return Row(
+            holder: model, item: model, order: order ?? .min, key: key,
+            kind: order == nil ? .unplaced : .legacy)
+    }
+
+    func write(_ position: Position, to model: Model) {
+        model[keyPath: key] = position.key
+        _ = updateLegacy?(model, position.order, false)
+    }
+
+    func stores(_ position: Position, in model: Model) -> Bool {
+        read(model) == position.key && updateLegacy?(model, position.order, true) != true
+    }
+}
+
+/// A form whose items are their own holders.
+protocol KeyColumnForm: ListForm {
+    associatedtype Item: PersistentModel
+    var column: _KeyColumn<Item> { get }
+}
+
+extension KeyColumnForm {
+    var repetition: Repetition { .once }
+
+    var legacyRule: LegacyRule { column.legacyRule }
+
+    func item(_ holder: AnyObject) -> Item { unsafeDowncast(holder, to: Item.self) }
+
+    func row(of holder: AnyObject) -> Row { column.row(item(holder)) }
+
+    func identifier(of holder: AnyObject) -> PersistentIdentifier { item(holder).persistentModelID }
+
+    func holders(ofItem item: AnyObject, atMost limit: Int) -> [AnyObject]? { [item] }
+
+    func makeHolders(for items: [AnyObject], in owner: AnyObject, taking: Bool, _ session: ListSession?)
+        -> [AnyObject]
+    {
+        items
+    }
+
+    func write(_ position: Position, to holder: AnyObject) { column.write(position, to: item(holder)) }
+
+    func stores(_ position: Position, in holder: AnyObject) -> Bool {
+        column.stores(position, in: item(holder))
+    }
+}

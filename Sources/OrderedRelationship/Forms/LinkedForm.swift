@@ -1,0 +1,200 @@
+import OrderingCore
+import SwiftData
+
+/// The linked form: an entry between the owner and each item.
+final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
+    private typealias Item = Entry._Item
+
+    let repetition: Repetition
+    private let entries: _OwnedRows<Entry._Owner, Entry>
+    private let paths: _EntryPaths<Entry>
+    private let inverse: _EntryInverse<Item, Entry>
+
+    init(
+        _ entries: _OwnedRows<Entry._Owner, Entry>, _ paths: _EntryPaths<Entry>,
+        _ inverse: _EntryInverse<Entry._Item, Entry>, repeats: Bool
+    ) {
+        (self.entries, self.paths, self.inverse) = (entries, paths, inverse)
+        repetition = !inverse.isToMany ? .once : repeats ? .any : .oncePerList
+    }
+
+    var legacyRule: LegacyRule { .none }
+
+    var ownerType: any PersistentModel.Type { Entry._Owner.self }
+
+    var itemType: any PersistentModel.Type { Item.self }
+
+    var name: String { entries.name }
+
+    /// Whether a row shows in a list without repeats depends on all the rows before it.
+    var isIndexed: Bool { entries.isIndexed && repetition != .oncePerList }
+
+    var knowsOwners: Bool { true }
+
+    var holderTakesItem: Bool { inverse.cascades }
+
+    var watchedSubjects: [OrderWatch.Subject] {
+        [
+            (ownerType, [entries.keyPath]), (Entry.self, [paths.order, paths.position, paths.item]),
+            (itemType, []),
+        ]
+    }
+
+    func context(of owner: AnyObject) -> ModelContext? { entries.model(owner).modelContext }
+
+    func isDeleted(owner: AnyObject) -> Bool { entries.isDeleted(owner: owner) }
+
+    func insert(_ owner: AnyObject, into context: ModelContext) { context.insert(entries.model(owner)) }
+
+    func memoryKey(of owner: AnyObject) -> PositionMemory.ListID {
+        .init(form: ObjectIdentifier(self), owner: entries.model(owner).persistentModelID)
+    }
+
+    func identifier(of holder: AnyObject) -> PersistentIdentifier { entries.holder(holder).persistentModelID }
+
+    func owner(of holder: AnyObject) -> AnyObject? { entries.holder(holder).container }
+
+    func item(of holder: AnyObject) -> (any PersistentModel)? { entries.holder(holder).item }
+
+    func holders(of owner: AnyObject) -> [AnyObject] { entries.holders(of: owner).map { $0 } }
+
+    func holders(ofItem item: AnyObject, atMost limit: Int) -> [AnyObject]? {
+        let own: [Entry] = inverse.entries(unsafeDowncast(item, to: Item.self))
+        return own.count > limit ? nil : own.map { $0 }
+    }
+
+    func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
+        let holders: [Entry] = entries.liveHolders(of: owner, in: session)
+        guard let session, session.wantsPrefetch(of: holders.count, ListReference(form: self, owner: owner))
+        else {
+            return holders.map(row)
+        }
+        return withExtendedLifetime(source(of: owner, in: session).prefetch()) {
+            entries.liveHolders(of: owner, in: session).map(row)
+        }
+    }
+
+    func row(of holder: AnyObject) -> Row { row(entries.holder(holder)) }
+
+    func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
+        entries.model(owner).persistentModelID.wasSaved ? source(of: owner, in: session) : nil
+    }
+
+    /// An item that has one place is lost to view if it becomes its own ancestor. One that has many is not.
+    func makesCycle(_ item: AnyObject, in owner: AnyObject) -> Bool {
+        guard repetition == .once, Entry._Owner.self == Item.self else { return false }
+        guard item !== owner else { return true }
+        guard !entries.holders(of: item).isEmpty else { return false }
+        var seen: Set<ObjectIdentifier> = []
+        var next: AnyObject? = owner
+        while let node = next, node !== item, seen.insert(ObjectIdentifier(node)).inserted {
+            next = holders(ofItem: node, atMost: .max)?.first.flatMap(self.owner(of:))
+        }
+        return next === item
+    }
+
+    func refresh(_ holder: AnyObject, in session: ListSession) -> Bool {
+        session.refresh(entries.holder(holder), by: entries.holderID)
+    }
+
+    func model(for identifier: PersistentIdentifier, in session: ListSession) -> AnyObject? {
+        session.model(for: identifier, by: paths.itemID)
+            ?? session.model(for: identifier, by: entries.holderID)
+    }
+
+    func strayCandidates(in session: ListSession) throws -> [AnyObject] {
+        let context: ModelContext = session.context
+        let ofDeletedItems: [Entry] = context.deletedModelsArray.compactMap { $0 as? Item }.flatMap(
+            inverse.entries)
+        return try context.fetch(FetchDescriptor(predicate: Condition.isNil(paths.container).predicate))
+            + context.fetch(FetchDescriptor(predicate: Condition.isNil(paths.item).predicate))
+            + ofDeletedItems
+    }
+
+    func makeHolders(for items: [AnyObject], in owner: AnyObject, taking: Bool, _ session: ListSession?)
+        -> [AnyObject]
+    {
+        var taken: Set<ObjectIdentifier> = []
+        return items.map { object in
+            let item: Item = unsafeDowncast(object, to: Item.self)
+            if !inverse.isToMany {
+                if let entry = inverse.entries(item).first, !entry.isDeleted { return entry }
+            } else if let entry =
+                (taking ? entryInOnlyOtherList(item, than: owner, skipping: taken, session) : nil)
+                ?? session?.detached.takeSpare(for: item, in: self)
+            {
+                taken.insert(ObjectIdentifier(entry))
+                return entry
+            }
+            let entry: Entry = Entry()
+            session?.context.insert(entry)
+            entry.item = item
+            return entry
+        }
+    }
+
+    func write(_ position: Position, to holder: AnyObject) {
+        entries.holder(holder).order = position.order
+        entries.holder(holder).position = position.key
+    }
+
+    func stores(_ position: Position, in holder: AnyObject) -> Bool {
+        entries.holder(holder).position == position.key
+    }
+
+    func attach(_ holders: [AnyObject], to owner: AnyObject, _ session: ListSession?) {
+        entries.attach(holders, to: owner, session) { [entries] in $0.container = entries.model(owner) }
+    }
+
+    func detach(_ holders: [AnyObject], from owner: AnyObject, _ session: ListSession?) {
+        entries.detach(holders, from: owner, session) { $0.container = nil }
+        for entry in holders.map(entries.holder) {
+            if let session {
+                session.detached.add(entry, item: entry.item, in: self)
+            } else {
+                entry.item = nil
+            }
+        }
+    }
+
+    func cutCascade(through holder: AnyObject, _ session: ListSession) {
+        entries.holder(holder).item = nil
+    }
+
+    private func row(_ entry: Entry) -> Row {
+        guard !entry.isDeleted else {
+            return Row(holder: entry, item: entry, order: .min, key: "", kind: .deleted)
+        }
+        let item: Item? = entry.item
+        return Row(
+            holder: entry, item: item ?? entry, order: entry.order, key: entry.position,
+            kind: item?.isDeleted == false ? .keyed : .hidden)
+    }
+
+    private func source(of owner: AnyObject, in session: ListSession) -> FetchedRows<Entry, Int64> {
+        FetchedRows(
+            session: session, form: self,
+            scope: .points(paths.container, to: entries.model(owner), by: entries.ownerID),
+            visible: Condition.isNil(paths.item).negated, key: .order(paths.order), prefetched: [paths.item])
+    }
+
+    /// An item's first entry in another list, if just one other list has it.
+    private func entryInOnlyOtherList(
+        _ item: Item, than owner: AnyObject, skipping taken: Set<ObjectIdentifier>, _ session: ListSession?
+    ) -> AnyObject? {
+        var source: AnyObject?
+        var rows: [Row] = []
+        for entry in inverse.entries(item) where !entry.isDeleted && !taken.contains(ObjectIdentifier(entry))
+        {
+            guard let container = entry.container, container !== owner, !container.isDeleted else { continue }
+            guard source == nil || source === container else { return nil }
+            source = container
+            rows.append(row(entry))
+        }
+        guard let source, let first = rows.min(by: precedes) else { return nil }
+        if repetition == .oncePerList {
+            detach(rows.map(\.holder).filter { $0 !== first.holder }, from: source, session)
+        }
+        return first.holder
+    }
+}

@@ -1,0 +1,85 @@
+import SwiftData
+
+// Which models can join a list, and as which instances.
+extension OrderedList {
+    func name(_ element: Element) -> RowName {
+        .item(local(element, element.modelContext === list.context ? nil : list.session))
+    }
+
+    /// The items as the list's own context has them, less the deleted ones.
+    func local(_ elements: [Element], _ session: ListSession?) -> [AnyObject] {
+        elements.map { local($0, session) }.filter { !$0.isDeleted }
+    }
+
+    /// Runs an edit that adds items. A set's come in the order of their lists.
+    func adding(_ elements: some Sequence<Element>, _ body: ([AnyObject], ListSession?) -> Void) {
+        guard Self.isSet(elements) else { return admitting(Array(elements), body) }
+        admitting(inListOrder(elements.map(name)).compactMap(\.item).map(Self.element), body)
+    }
+
+    /// Runs an edit with those of some items that can join the list. None can if its owner is deleted.
+    func admitting(_ elements: [Element], _ body: ([AnyObject], ListSession?) -> Void) {
+        guard !elements.isEmpty, prepareOwner(for: elements) else { return }
+        change { session in
+            let items: [AnyObject] = admit(elements, session)
+            if !items.isEmpty { body(items, session) }
+        }
+    }
+
+    /// Puts the owner into its items' context, as iOS 17 needs before they are linked. False if it is deleted.
+    func prepareOwner(for elements: [Element]) -> Bool {
+        guard !list.form.isDeleted(owner: list.owner) else { return false }
+        if let form = list.form.owned, list.context == nil,
+            let context = elements.lazy.compactMap(\.modelContext).first
+        {
+            form.insert(list.owner, into: context)
+        }
+        return true
+    }
+
+    /// Puts items into the list's context, taking back their unsaved deletions, and returns those that can join.
+    func admit(_ elements: [Element], _ session: ListSession?) -> [AnyObject] {
+        elements.compactMap { given in
+            var item: Element = given
+            if let session {
+                if item.modelContext !== session.context { item = local(item, session) }
+                guard enter(item, session) else { return nil }
+            }
+            return item.isDeleted || list.form.makesCycle(item, in: list.owner) ? nil : item
+        }
+    }
+
+    /// Returns whether the item can be related to the list's owner.
+    private func enter(_ item: Element, _ session: ListSession) -> Bool {
+        let form: (any OwnedForm)? = list.form.owned
+        guard item.modelContext !== session.context else {
+            ItemDeletion(session: session).takeBack(item)
+            if let form { CascadeGuard(session: session).warnIfUnguarded(item, joining: form) }
+            return true
+        }
+        guard let form else { return true }
+        session.context.insert(item)
+        guard item.modelContext === session.context else { return false }
+        guard form.repetition != .once else { return true }
+        // A rollback leaves a new item with the entries that it had.
+        for case let entry as any _OrderedEntry in form.holders(ofItem: item, atMost: .max) ?? []
+        where form.owner(of: entry) == nil {
+            session.detached.add(entry, item: item, in: form)
+        }
+        return true
+    }
+
+    /// This context's instance of a model that was saved in another, or else the model itself.
+    private func local(_ element: Element, _ session: ListSession?) -> Element {
+        guard let session, element.modelContext !== session.context else { return element }
+        let identifier: PersistentIdentifier = element.persistentModelID
+        guard identifier.wasSaved else { return element }
+        if let form = list.form.owned {
+            return form.model(for: identifier, in: session) as? Element ?? element
+        }
+        // With no key path from the macro there is no fetch to ask with, but a model in a context has a row.
+        let isInSameStore: Bool = element.modelContext?.container === session.context.container
+        return session.context.registeredModel(for: identifier)
+            ?? (isInSameStore ? session.context.model(for: identifier) as? Element : nil) ?? element
+    }
+}

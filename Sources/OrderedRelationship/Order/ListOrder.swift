@@ -1,0 +1,162 @@
+import OrderingCore
+
+/// A list's rows, sorted. A session may keep it, and edits then bring it up to date in place.
+final class ListOrder {
+    /// How a kept order learns that the models no longer agree with it.
+    enum Check {
+        /// It is not kept: it serves one call.
+        case none
+        /// The store reports every change.
+        case watch(OrderWatch)
+        /// Each use compares the models with these rows, which are keyed by holder.
+        case comparison
+    }
+
+    let list: ListReference
+    let rows: RowTree
+    /// The holders that are not shown: deleted ones, and entries whose item is absent.
+    let unshown: [Row]
+    /// The highest position of a hidden entry.
+    let lastHidden: Position?
+    /// Whether some row's place rests on its being unsaved, which no change to a property will tell of.
+    private(set) var isProvisional: Bool = false
+    /// Where items cannot repeat, the later rows of an item that two devices both added. They follow its first.
+    private(set) var shadows: [ObjectIdentifier: [Row]] = [:]
+    /// While an edit is using the order, any other call makes its own.
+    var isInUse: Bool = false
+    /// The typed array of the items, until the next change.
+    var elements: AnyObject?
+    private(set) var check: Check = .none
+    private var rowsByHolder: [ObjectIdentifier: Row] = [:]
+
+    init(_ list: ListReference, _ contents: [Row]) {
+        let form: any ListForm = list.form
+        // Only numbers are sorted, which spares a retain and a release at each step.
+        var keys: [(order: Int64, offset: Int)] = []
+        var unshown: [Row] = []
+        keys.reserveCapacity(contents.count)
+        for offset in contents.indices {
+            if contents[offset].isVisible {
+                keys.append((contents[offset].order, offset))
+                if contents[offset].isKeyless && form.isNewcomer(contents[offset]) { isProvisional = true }
+            } else {
+                unshown.append(contents[offset])
+            }
+        }
+        keys.sort {
+            $0.order != $1.order
+                ? $0.order < $1.order : form.precedes(contents[$0.offset], contents[$1.offset])
+        }
+        for (left, right) in zip(keys, keys.dropFirst()) where left.order == right.order {
+            if form.isUnsavedTie(contents[left.offset], contents[right.offset]) { isProvisional = true }
+        }
+        var offsets: [Int] = keys.map(\.offset)
+        if form.repetition == .oncePerList {
+            var seen: Set<ObjectIdentifier> = []
+            var shadows: [ObjectIdentifier: [Row]] = [:]
+            offsets = offsets.filter { offset in
+                if seen.insert(contents[offset].itemID).inserted { return true }
+                shadows[contents[offset].itemID, default: []].append(contents[offset])
+                return false
+            }
+            self.shadows = shadows
+        }
+        self.list = list
+        self.rows = RowTree(contents, in: offsets)
+        self.unshown = unshown
+        self.lastHidden = unshown.lazy.filter { $0.kind == .hidden }.compactMap(\.position).max()
+    }
+
+    var watch: OrderWatch? {
+        if case .watch(let watch) = check { watch } else { nil }
+    }
+
+    var isKept: Bool {
+        if case .none = check { false } else { true }
+    }
+
+    /// Starts to keep the order, given the contents that it was made from.
+    func keep(_ contents: [Row], watch: OrderWatch?) {
+        if let watch {
+            watch.start(list.owner, contents)
+            check = .watch(watch)
+        } else {
+            rowsByHolder = Dictionary(contents.lazy.map { ($0.holderID, $0) }) { first, _ in first }
+            check = .comparison
+        }
+    }
+
+    /// Stops keeping the order, and returns its watch for another to use.
+    @discardableResult
+    func stopKeeping() -> OrderWatch? {
+        defer { check = .none }
+        guard let watch else { return nil }
+        watch.stop(list.owner, rows.mapAll { copy $0 } + unshown + shadows.values.joined())
+        return watch
+    }
+
+    /// Whether the models still say what the order was made from. It takes one pass.
+    func agrees(with contents: [Row]) -> Bool {
+        contents.count == rowsByHolder.count
+            && contents.allSatisfy { rowsByHolder[$0.holderID]?.isUnchanged(in: $0) ?? false }
+    }
+
+    /// The offset of the first row that does not come before this one.
+    func offset(reaching row: Row) -> Int {
+        let start: Int = rows.firstOffset(reaching: row.order)
+        guard start < rows.count, rows[start].order == row.order, rows[start].holder !== row.holder else {
+            return start
+        }
+        let end: Int = row.order == .max ? rows.count : rows.firstOffset(reaching: row.order + 1)
+        return (start..<end).partitionPoint { !list.form.precedes(rows[$0], row) }
+    }
+
+    /// The offset of a holder's row, if it is one of these.
+    func offset(ofHolder holder: AnyObject) -> Int? {
+        let offset: Int = offset(reaching: list.form.row(of: holder))
+        return offset < rows.count && rows[offset].holder === holder ? offset : nil
+    }
+
+    /// The offsets of the rows of some items, ascending for each.
+    func offsets(of items: [AnyObject]) -> [ObjectIdentifier: [Int]] {
+        var found: [ObjectIdentifier: [Int]] = [:]
+        if watch != nil && items.count < rows.count / 8 {
+            let holders: [[AnyObject]] = items.compactMap {
+                list.form.holders(ofItem: $0, atMost: rows.count / 8)
+            }
+            if holders.count == items.count {
+                for (item, holders) in zip(items, holders) where !holders.isEmpty {
+                    found[ObjectIdentifier(item)] = holders.compactMap(offset(ofHolder:)).sorted()
+                }
+                return found
+            }
+        }
+        guard !rows.isEmpty else { return found }
+        let wanted: Set<ObjectIdentifier> = Set(items.lazy.map(ObjectIdentifier.init))
+        for (offset, item) in rows.mapAll({ $0.itemID }).enumerated() where wanted.contains(item) {
+            found[item, default: []].append(offset)
+        }
+        return found
+    }
+
+    /// Follows an edit that has been made to the models: takes out rows, and then puts in others.
+    ///
+    /// - Parameters:
+    ///   - offsets: The rows that have moved or left, ascending.
+    ///   - new: The rows that have moved or joined, which are adjacent.
+    ///   - offset: Where those go, among the rows that are left.
+    func replace(_ offsets: [Int], with new: [Row] = [], at offset: Int = 0) {
+        guard isKept else { return }
+        elements = nil
+        let watch: OrderWatch? = watch
+        for old in offsets.reversed().map(rows.remove) {
+            if let watch { watch.remove(old) } else { rowsByHolder[old.holderID] = nil }
+            // The shadows have been written too. The next call reads them again.
+            if !shadows.isEmpty && shadows[old.itemID] != nil { isProvisional = true }
+        }
+        for (step, row) in new.enumerated() {
+            rows.insert(row, at: offset + step)
+            if let watch { watch.add(row) } else { rowsByHolder[row.holderID] = row }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+import Foundation
+
+/// Which of a list's rows a handle shows.
+struct Selection {
+    typealias Filter = (AnyObject) -> Bool
+
+    /// Adjacent matching rows.
+    struct Page {
+        /// The row that the page starts beyond, as it was when the page was made. `nil` is an end of the list.
+        let edge: Row?
+        let isForward: Bool
+        let limit: Int
+        /// The filter that was in force when the page was made. Its limit counts only the rows that match.
+        let filter: Filter?
+    }
+
+    var page: Page?
+    var filter: Filter?
+
+    var isEverything: Bool { page == nil && filter == nil }
+
+    static func both(_ first: Filter?, _ second: Filter?) -> Filter? {
+        guard let first, let second else { return first ?? second }
+        return { first($0) && second($0) }
+    }
+
+    func shown(in order: ListOrder) -> ShownRows {
+        let rows: RowTree = order.rows
+        guard let page else {
+            guard let filter else { return ShownRows(total: rows.count, offsets: nil, gapIfEmpty: 0) }
+            let items: [AnyObject] = rows.mapAll { $0.item }
+            return ShownRows(
+                total: rows.count, offsets: items.indices.filter { filter(items[$0]) }, gapIfEmpty: rows.count
+            )
+        }
+        var start: Int = page.edge.map(order.offset(reaching:)) ?? (page.isForward ? 0 : rows.count)
+        if page.isForward, let edge = page.edge, start < rows.count,
+            !order.list.form.precedes(edge, rows[start])
+        {
+            start += 1
+        }
+        var offsets: [Int] = []
+        var next: Int = page.isForward ? start : start - 1
+        while offsets.count < page.limit && rows.indices.contains(next) {
+            if page.filter?(rows[next].item) ?? true { offsets.append(next) }
+            next += page.isForward ? 1 : -1
+        }
+        if !page.isForward { offsets.reverse() }
+        if let filter { offsets = offsets.filter { filter(rows[$0].item) } }
+        return ShownRows(total: rows.count, offsets: offsets, gapIfEmpty: start)
+    }
+}
+
+/// The offsets, among all of an order's rows, of those that are shown.
+struct ShownRows: RandomAccessCollection {
+    let total: Int
+    /// `nil` if every row is shown.
+    let offsets: [Int]?
+    /// Where a new row goes when none is shown.
+    let gapIfEmpty: Int
+
+    var startIndex: Int { 0 }
+
+    var endIndex: Int { offsets?.count ?? total }
+
+    subscript(index: Int) -> Int { offsets?[index] ?? index }
+
+    /// How many shown rows come before an offset.
+    func count(before offset: Int) -> Int {
+        offsets == nil ? offset : indices.partitionPoint { self[$0] >= offset }
+    }
+
+    func includes(_ offset: Int) -> Bool {
+        let index: Int = count(before: offset)
+        return index < count && self[index] == offset
+    }
+
+    /// The offsets of those of the shown indices that are in range.
+    func offsets(at indices: IndexSet) -> [Int] {
+        indices.rangeView.flatMap { self[$0.clamped(to: self.indices)] }
+    }
+
+    /// The offset that is just before a shown index, or else just after the last shown row.
+    func gap(before index: Int, ignoring ignored: Set<Int> = []) -> Int {
+        guard ignored.isEmpty else {
+            return ShownRows(total: total, offsets: filter { !ignored.contains($0) }, gapIfEmpty: gapIfEmpty)
+                .gap(before: index)
+        }
+        guard let last else { return gapIfEmpty }
+        return index < count ? self[Swift.max(0, index)] : last + 1
+    }
+}

@@ -1,0 +1,100 @@
+import Foundation
+import SwiftData
+
+// A move writes one record for each node that it is given. Their descendants come along unwritten.
+extension OrderedOutline {
+    /// Returns whether nodes can go under another: not if that is one of them, is below one, or is deleted.
+    ///
+    /// - Complexity: O(the depth of `parent`).
+    public func canMove(_ nodes: some Sequence<Node>, under parent: Node?) -> Bool {
+        guard let parent else { return true }
+        return !form.isDeleted(owner: parent)
+            && !structure.isAnyAbove(parent, of: Set(nodes.map(ObjectIdentifier.init)))
+    }
+
+    /// Moves nodes under a parent, or to the top level, before one of its children or else to the end.
+    ///
+    /// - Returns: False, with no change, unless ``canMove(_:under:)``.
+    @discardableResult
+    public func move(_ nodes: some Sequence<Node>, under parent: Node?, before anchor: Node?) -> Bool {
+        move(nodes, under: parent) { $0.move($1, before: anchor) }
+    }
+
+    /// Moves nodes under a parent, or to the top level, after one of its children or else to the start.
+    ///
+    /// - Returns: False, with no change, unless ``canMove(_:under:)``.
+    @discardableResult
+    public func move(_ nodes: some Sequence<Node>, under parent: Node?, after anchor: Node?) -> Bool {
+        move(nodes, under: parent) { $0.move($1, after: anchor) }
+    }
+
+    /// Makes a node the last child of the sibling before it. Returns false if there is none.
+    @discardableResult
+    public func indent(_ node: Node) -> Bool {
+        let siblings: [Node] = children(of: parent(of: node)).elements
+        guard let offset = siblings.firstIndex(where: { $0 === node }), offset > 0 else { return false }
+        return move([node], under: siblings[offset - 1], before: nil)
+    }
+
+    /// Moves a node out of its parent, to just after it. Returns false at the top level.
+    @discardableResult
+    public func outdent(_ node: Node) -> Bool {
+        guard let old = parent(of: node) else { return false }
+        return move([node], under: parent(of: old), after: old)
+    }
+
+    /// Drops some of the flattened rows before the row that is at `destination`, as SwiftUI's `onMove` asks.
+    ///
+    /// - Parameters:
+    ///   - source: The offsets of the dragged rows. One that is below another stays in it.
+    ///   - destination: The offset that they go before.
+    ///   - rows: The rows that the view showed.
+    ///   - depth: The depth to drop them at, as far as the rows on either side allow. By default it is that of the
+    ///     row below, and a drop that leaves the rows where they were changes nothing.
+    /// - Returns: False, with no change, if the destination is inside a dragged branch.
+    @discardableResult
+    public func move(
+        fromOffsets source: IndexSet, toOffset destination: Int, in rows: [Row], depth: Int? = nil
+    ) -> Bool {
+        let gap: Int = min(max(0, destination), rows.count)
+        var dragged: [Node] = []
+        var staying: [Int] = []
+        var branchDepth: Int = .max
+        for (offset, row) in rows.enumerated() {
+            if row.depth > branchDepth {
+                if offset == gap { return false }
+            } else if source.contains(offset) {
+                dragged.append(row.element)
+                branchDepth = row.depth
+            } else {
+                staying.append(offset)
+                branchDepth = .max
+            }
+        }
+        let split: Int = staying.indices.partitionPoint { staying[$0] >= gap }
+        let above: [Row] = staying[..<split].map { rows[$0] }
+        let below: Row? = split < staying.count ? rows[staying[split]] : nil
+        let gapSize: Int =
+            (split < staying.count ? staying[split] : rows.count) - (split > 0 ? staying[split - 1] + 1 : 0)
+        guard !dragged.isEmpty, depth != nil || gapSize < rows.count - staying.count else { return true }
+        let least: Int = below?.depth ?? 0
+        let level: Int = max(least, min(depth ?? least, above.last.map { $0.depth + 1 } ?? 0))
+        let parent: Node? = above.last { $0.depth < level }?.element
+        return move(dragged, under: parent, before: below?.depth == level ? below?.element : nil)
+    }
+
+    private func move(
+        _ given: some Sequence<Node>, under parent: Node?, by edit: (OrderedList<Node>, [Node]) -> Void
+    ) -> Bool {
+        var nodes: [Node] = Array(given)
+        guard canMove(nodes, under: parent) else { return false }
+        if OrderedList<Node>.isSet(given) && nodes.count > 1 {
+            let members: Set<ObjectIdentifier> = Set(nodes.map(ObjectIdentifier.init))
+            let shown: [Node] = rows().map(\.element).filter { members.contains(ObjectIdentifier($0)) }
+            let known: Set<ObjectIdentifier> = Set(shown.map(ObjectIdentifier.init))
+            nodes = shown + nodes.filter { !known.contains(ObjectIdentifier($0)) }
+        }
+        edit(children(of: parent), nodes)
+        return true
+    }
+}

@@ -1,0 +1,72 @@
+import Foundation
+import SwiftData
+
+/// Keeps the deletion of one list's owner from taking items that a list of another property holds.
+struct CascadeGuard {
+    let session: ListSession
+
+    /// Cuts the cascades that the save would follow to such items.
+    ///
+    /// An item that is spared may own lists in turn, whose items then have a live owner. So it goes round again.
+    func spareListedItems() {
+        var hasSpared: Bool = true
+        while hasSpared {
+            hasSpared = false
+            let deleted: [any PersistentModel] = session.context.deletedModelsArray
+            guard !deleted.isEmpty, session.graph.hasSharedItems else { return }
+            let reached: [any PersistentModel] = session.graph.cascade(from: deleted)
+            let doomed: Set<ObjectIdentifier> = Set(reached.lazy.map { ObjectIdentifier($0) })
+            for owner in reached {
+                for form in FormRegistry.shared.forms(ofOwner: owner)
+                where session.graph.ownerTakesItems(in: form) {
+                    for holder in form.holders(of: owner) where spare(holder, in: form, doomed: doomed) {
+                        hasSpared = true
+                    }
+                }
+            }
+        }
+    }
+
+    /// Where no `willSave` comes, nothing can cut a cascade in time. This says so when an item is first at risk.
+    func warnIfUnguarded(_ item: any PersistentModel, joining form: any OwnedForm) {
+        guard !session.hearsOfSaves, session.graph.hasSharedItems else { return }
+        if session.services == nil, #available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *) {
+            return
+        }
+        for other in session.graph.memberships(of: item, besides: form).map(\.form) {
+            for (taker, keeper) in [(form, other), (other, form)]
+            where session.graph.ownerTakesItems(in: taker) {
+                ListWarnings.issue(
+                    "An item of \(taker.path) is in \(keeper.path) too. This store posts no willSave, so deleting the "
+                        + "\(taker.ownerType) deletes the item from both. Empty its list first, or use .nullify."
+                )
+            }
+        }
+    }
+
+    private func spare(_ holder: AnyObject, in form: any OwnedForm, doomed: Set<ObjectIdentifier>) -> Bool {
+        guard let item = form.item(of: holder), item.modelContext != nil else { return false }
+        // If cascades wait for the save, an item that is already deleted was deleted on purpose.
+        guard !(item.isDeleted && session.traits.cascadesAtSave),
+            session.graph.memberships(of: item, besides: form).contains(where: {
+                !doomed.contains(ObjectIdentifier($0.owner))
+            })
+        else { return false }
+        form.cutCascade(through: holder, session)
+        ItemDeletion(session: session).takeBack(item)
+        return form.item(of: holder) == nil || form.owner(of: holder) == nil
+    }
+}
+
+/// Tells the developer, once each, of risks that only show at run time.
+package enum ListWarnings {
+    private static let lock: NSLock = NSLock()
+    nonisolated(unsafe) private static var texts: Set<String> = []
+
+    package static var issued: Set<String> { lock.withLock { texts } }
+
+    static func issue(_ text: String) {
+        guard lock.withLock({ texts.insert(text).inserted }) else { return }
+        try? FileHandle.standardError.write(contentsOf: Data("OrderedRelationship: warning: \(text)\n".utf8))
+    }
+}

@@ -1,0 +1,87 @@
+/// The orders of the lists that a context used last.
+///
+/// An order is used again only when it is known to be right. A store that can watch models says whether any has
+/// changed, in O(1). With any other, the models are read and compared with the order, which spares only the sort.
+final class KeptOrders {
+    private struct Slot {
+        let order: ListOrder
+        var lastRead: ContinuousClock.Instant?
+    }
+
+    /// A shorter list is sorted each time.
+    static var leastCount: Int { 16 }
+    private static var capacity: Int { 16 }
+    /// Dropping a watched order makes its views read again. If that dropped another's, they would never rest.
+    private static var protection: Duration { .seconds(5) }
+
+    /// The one used last comes last.
+    private var slots: [Slot] = []
+
+    func has(_ list: ListReference) -> Bool {
+        index(of: list) != nil
+    }
+
+    func hasAny(besides order: ListOrder) -> Bool {
+        slots.contains { $0.order !== order }
+    }
+
+    /// A list's order if it is known to be right without reading any model.
+    func trusted(_ list: ListReference) -> ListOrder? {
+        guard let order = usable(list), let watch = order.watch, !watch.hasChanged, order.isKept else {
+            return nil
+        }
+        touch(order)
+        return order
+    }
+
+    /// A list's order as it is now.
+    func order(of list: ListReference, in session: ListSession) -> ListOrder {
+        if let order = trusted(list) { return order }
+        guard let services = session.services, let form = list.form.owned,
+            form.memoryKey(of: list.owner).isSaved
+        else { return read(list, in: session) }
+        var order: ListOrder?
+        services.atOneMoment(inStoreOf: list.owner) { order = read(list, in: session) }
+        return order ?? read(list, in: session)
+    }
+
+    private func read(_ list: ListReference, in session: ListSession) -> ListOrder {
+        let contents: [Row] = list.form.contents(of: list.owner, in: session)
+        if let old = usable(list), old.watch == nil, old.agrees(with: contents) {
+            touch(old)
+            return old
+        }
+        let order: ListOrder = ListOrder(list, contents)
+        guard let form = list.form.owned else { return order }
+        // A list that has a slot keeps it, so that its watch goes on.
+        let old: ListOrder? = index(of: list).map { slots.remove(at: $0).order }
+        guard old != nil || (contents.count >= Self.leastCount && makeRoom()) else { return order }
+        order.keep(
+            contents, watch: old?.stopKeeping() ?? session.services.flatMap { OrderWatch(form, services: $0) }
+        )
+        slots.append(Slot(order: order))
+        return order
+    }
+
+    private func usable(_ list: ListReference) -> ListOrder? {
+        index(of: list).map { slots[$0].order }.flatMap { $0.isInUse || $0.isProvisional ? nil : $0 }
+    }
+
+    private func index(of list: ListReference) -> Int? {
+        slots.lastIndex { $0.order.list.isSame(as: list) }
+    }
+
+    private func touch(_ order: ListOrder) {
+        guard let index = slots.lastIndex(where: { $0.order === order }) else { return }
+        if order.watch?.isObserved == true { slots[index].lastRead = .now }
+        if index < slots.count - 1 { slots.append(slots.remove(at: index)) }
+    }
+
+    private func makeRoom() -> Bool {
+        guard slots.count >= Self.capacity else { return true }
+        guard slots[0].lastRead.map({ $0 + Self.protection < .now }) ?? true else { return false }
+        let oldest: ListOrder = slots.removeFirst().order
+        oldest.stopKeeping()
+        return true
+    }
+}

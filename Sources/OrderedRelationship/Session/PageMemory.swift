@@ -1,0 +1,58 @@
+import Observation
+import SwiftData
+
+/// What a context remembers of the pages that it has read.
+final class PageMemory {
+    /// A page is read without reading its owner's relationship, so its views depend on this in its place.
+    private final class Edits: Observable {
+        let registrar: ObservationRegistrar = ObservationRegistrar()
+        var count: Int = 0
+    }
+
+    private struct Edge {
+        weak var holder: AnyObject?
+    }
+
+    private static var edgeCapacity: Int { 8 }
+
+    /// How many rows have been appended, with no save, to lists that are not loaded.
+    private var unsavedAppends: Int = 0
+    private weak var lastAppended: (any PersistentModel)?
+    private var edits: Edits?
+    private var watches: [ObjectIdentifier: OrderWatch] = [:]
+    private var edges: [Edge] = []
+
+    /// Makes the view that is being drawn depend on this context's list edits, and on what others save to the form.
+    func registerRead(of list: ListReference, in session: ListSession) {
+        let edits: Edits = edits ?? Edits()
+        self.edits = edits
+        edits.registrar.access(edits, keyPath: \.count)
+        guard let form = list.form.owned, let services = session.services else { return }
+        let watch: OrderWatch? = watches[ObjectIdentifier(form)] ?? OrderWatch(form, services: services)
+        watches[ObjectIdentifier(form)] = watch
+        watch?.start(list.owner, [])
+        _ = watch?.hasChanged
+    }
+
+    func noteEdit() {
+        if let edits { edits.registrar.withMutation(of: edits, keyPath: \.count) { edits.count += 1 } }
+    }
+
+    /// Counts an append to a list that is not loaded, and returns how many earlier ones are still unsaved.
+    func noteAppend(of count: Int, endingWith item: (any PersistentModel)?) -> Int {
+        let earlier: Int = lastAppended?.hasChanges == true ? unsavedAppends : 0
+        (unsavedAppends, lastAppended) = (earlier + count, item)
+        return earlier
+    }
+
+    /// Remembers the row at which the page after, or before, one that was read will start.
+    func noteEdge(_ row: Row) {
+        edges.removeAll { $0.holder == nil || $0.holder === row.holder }
+        edges = edges.suffix(Self.edgeCapacity - 1) + [Edge(holder: row.holder)]
+    }
+
+    /// Of the rows of an item that repeats, the one that was last at an end of a page.
+    func latestEdge(among rows: [Row]) -> Row? {
+        edges.reversed().lazy.compactMap { edge in rows.first { $0.holder === edge.holder } }.first
+    }
+}
