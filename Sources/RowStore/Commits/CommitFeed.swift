@@ -1,5 +1,3 @@
-import Synchronization
-
 /// Something that follows the commits of others.
 package protocol CommitSubscriber: AnyObject, Sendable {
     /// Gets each commit before the next write to its store can start.
@@ -19,7 +17,7 @@ package final class CommitFeed: Sendable {
         var lastSequence: UInt64 = 0
     }
 
-    private let state: Mutex<State> = Mutex(State())
+    private let state: Locked<State> = Locked(State())
 
     package init() {}
 

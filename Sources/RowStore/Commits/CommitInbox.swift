@@ -14,7 +14,7 @@ package final class CommitInbox: Sendable {
     /// The most row changes that are kept for a reader that does not look.
     private static let sizeLimit: Int = 50_000
 
-    private let news: Mutex<News> = Mutex(News())
+    private let news: Locked<News> = Locked(News())
     private let flag: Atomic<Bool> = Atomic(false)
 
     package init() {}

@@ -1,4 +1,4 @@
-import Synchronization
+import RowStore
 
 /// Takes the order out of to-many arrays, the same way in every run.
 package final class Shuffler: Sendable {
@@ -11,10 +11,10 @@ package final class Shuffler: Sendable {
         }
     }
 
-    private let generator: Mutex<Generator>
+    private let generator: Locked<Generator>
 
     package init(seed: UInt64) {
-        generator = Mutex(Generator(state: seed))
+        generator = Locked(Generator(state: seed))
     }
 
     func shuffle(_ models: inout [AnyObject]) {

@@ -1,5 +1,4 @@
 import RowStore
-import Synchronization
 
 /// The part of a context that other threads touch: its inbox, and who observes which of its rows.
 ///
@@ -20,8 +19,8 @@ final class Audience: CommitSubscriber {
 
     let inbox: CommitInbox = CommitInbox()
     private let database: Database
-    private let byRow: Mutex<[RowKey: ModelObservers]> = Mutex([:])
-    private let byClass: Mutex<[ClassObservers]> = Mutex([])
+    private let byRow: Locked<[RowKey: ModelObservers]> = Locked([:])
+    private let byClass: Locked<[ClassObservers]> = Locked([])
 
     init(_ database: Database) {
         self.database = database

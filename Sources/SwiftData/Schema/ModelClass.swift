@@ -1,12 +1,11 @@
 import Foundation
 import RowStore
-import Synchronization
 
 /// The description of a model class, made once and shared by every container.
 ///
 /// Inverses depend only on the classes at the two ends, so they work before a model is inserted.
 public final class _ModelClass: @unchecked Sendable {
-    private static let registry: Mutex<[ObjectIdentifier: _ModelClass]> = Mutex([:])
+    private static let registry: Locked<[ObjectIdentifier: _ModelClass]> = Locked([:])
 
     package let name: String
     /// The attributes that have a column.
