@@ -68,11 +68,6 @@ import Testing
         #expect(try context.all(Pet.self).map(\.name) == ["Eve"])
     }
 
-    final class Weak {
-        weak var model: AnyObject?
-        init(_ model: AnyObject) { self.model = model }
-    }
-
     @Test func enumeratingHoldsAboutOneBatch() throws {
         for number in 0..<1_000 { context.insert(Person("\(number)", pets: [Pet("Rex")])) }
         try context.save()

@@ -27,6 +27,17 @@ extension ModelContext {
         return log.values
     }
 
+    /// The statements that read rows, among those that some work runs.
+    func queries(during work: () throws -> Void) rethrows -> [String] {
+        try statements(during: work).filter { $0.hasPrefix("SELECT") && !$0.contains("$metadata") }
+    }
+
+    /// SQLite's plan for the statement that gives a fetch its rows, a step on each line.
+    func plan(of descriptor: FetchDescriptor<some PersistentModel>) throws -> String {
+        let sql = try #require(try queries { _ = try fetch(descriptor) }.last)
+        return try connection.rows("EXPLAIN QUERY PLAN " + sql) { $0[3].text ?? "" }.joined(separator: "\n")
+    }
+
     /// Saves, and returns the rows that this wrote, as SQLite counts them.
     func saveCountingRows() throws -> Int {
         let before = try connection.totalChanges
@@ -42,7 +53,7 @@ extension ModelContext {
 }
 
 final class Log<Value: Sendable>: Sendable {
-    private let state = Mutex<[Value]>([])
+    private let state = Locked<[Value]>([])
 
     var values: [Value] { state.withLock { $0 } }
 
@@ -62,6 +73,25 @@ final class Flag: Sendable {
             self.state.store(true, ordering: .relaxed)
         }
     }
+}
+
+final class Weak {
+    weak var model: AnyObject?
+    init(_ model: AnyObject) { self.model = model }
+}
+
+/// Runs the test's code when it is released.
+@Model final class Cell {
+    @TaskLocal static var onRelease: (@Sendable () -> Void)?
+
+    var key: Int
+    var value: Int = 0
+    var parent: Cell?
+    @Relationship(inverse: \Cell.parent) var children: [Cell] = []
+
+    init(_ key: Int) { self.key = key }
+
+    deinit { Self.onRelease?() }
 }
 
 /// Has a relationship of every shape.

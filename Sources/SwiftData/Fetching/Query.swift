@@ -1,6 +1,5 @@
 import Foundation
 import RowStore
-import SwiftDataSQLite
 
 /// A fetch, as a selection of the saved rows and a list of the matches among the unsaved ones.
 struct Query<T: PersistentModel> {
@@ -22,12 +21,7 @@ struct Query<T: PersistentModel> {
     {
         try workspace.beginOperation()
         return try workspace.read(T._$class, isFetch: true) { reader in
-            do {
-                return try body(Query(descriptor, in: workspace, reader.store))
-            } catch let error as SQLiteError where error.isTooComplex {
-                throw SwiftDataError.unsupportedPredicate.because(
-                    "The predicate is too complex for SQLite (\(error)). Nest it less deeply.")
-            }
+            try body(Query(descriptor, in: workspace, reader.store))
         }
     }
 
@@ -74,8 +68,13 @@ struct Query<T: PersistentModel> {
     func models<Models: RangeReplaceableCollection<T>>() throws -> Models {
         var models: Models = Models()
         if pending.isEmpty && prefetched.isEmpty {
-            try RowLoader(workspace).load(T._$class, selection) {
-                models.append(unsafeDowncast($0.model, to: T.self))
+            do {
+                try RowLoader(workspace).load(T._$class, selection) {
+                    models.append(unsafeDowncast($0.model, to: T.self))
+                }
+            } catch {
+                Callbacks.release(all: Array(models))
+                throw error
             }
         } else {
             let nodes: [Node] = try nodes()
@@ -92,7 +91,6 @@ struct Query<T: PersistentModel> {
     private func nodes() throws -> [Node] {
         let saved: [Node] = try RowLoader(workspace).load(T._$class, selection)
         guard !pending.isEmpty else { return saved }
-        defer { Callbacks.release(all: saved) }
         var merged: [Node] = []
         var start: Int = 0
         for node in pending {

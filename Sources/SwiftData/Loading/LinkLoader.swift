@@ -35,6 +35,7 @@ struct LinkLoader {
         let link: ToManyLink = owner.record.toMany(relationship)
         let destination: _ModelClass = relationship.destination
         var members: [AnyObject] = []
+        defer { if !link.isLoaded { Callbacks.release(all: members) } }
         func addStored(where isMember: (Node) -> Bool) throws {
             try rows.load(
                 destination,
@@ -95,11 +96,11 @@ struct LinkLoader {
         let rowIDs: [Int64] = owners.map { $0.links[index].rowID }.filter { $0 != 0 }
         guard !rowIDs.isEmpty else { return }
         var targets: [AnyObject] = []
+        defer { Callbacks.release(all: targets) }
         try rows.load(destination, Selection(destination.table, rows: rowIDs)) { targets.append($0.model) }
         let table: RowTable = workspace.identityMap.table(of: destination)
         for owner in owners {
             if let target = table[owner.links[index].rowID] { owner.setLink(Link(object: target), at: index) }
         }
-        Callbacks.release(all: targets)
     }
 }

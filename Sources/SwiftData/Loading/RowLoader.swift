@@ -26,8 +26,10 @@ struct RowLoader {
         rowIDs.isEmpty ? [] : try load(modelClass, Selection(modelClass.table, rows: rowIDs))
     }
 
+    /// The models last until the operation ends, whether the caller drops some or a later row cannot be read.
     func load(_ modelClass: _ModelClass, _ selection: Selection) throws -> [Node] {
         var nodes: [Node] = []
+        defer { Callbacks.release(all: nodes) }
         try load(modelClass, selection) { nodes.append($0) }
         return nodes
     }
@@ -109,13 +111,18 @@ struct RowLoader {
     ) throws -> Node {
         var slots: _RowReader = _RowReader(row.typedColumns, columns: modelClass.readerColumns)
         let node: Node = modelClass.node(modelClass.make(&slots))
+        node.record.origin = store.identity
         if slots.filledCount < modelClass.attributes.count {
-            try fillRest(of: node, after: slots, from: row, in: store)
+            do {
+                try fillRest(of: node, after: slots, from: row, in: store)
+            } catch {
+                Callbacks.release(node.model)
+                throw error
+            }
         }
         for place in modelClass.toOnePlaces {
             node.record.setFirstTarget(row.integer(at: place.column), at: place.link)
         }
-        node.record.origin = store.identity
         node.record.cohort = cohort
         node.record.key = rowID
         node.record.become(.saved, in: workspace)

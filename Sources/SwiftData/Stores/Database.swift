@@ -52,7 +52,14 @@ package final class Database: @unchecked Sendable {
     }
 
     package func read<Result>(from store: Store, _ body: (RowReader) throws -> Result) throws -> Result {
-        try Self.naming([store.url], .storeFailure, "read") { try store.read(body) }
+        try Self.naming([store.url], .storeFailure, "read") {
+            do {
+                return try store.read(body)
+            } catch let error as SQLiteError where error.isTooComplex {
+                throw SwiftDataError.unsupportedPredicate.because(
+                    "The predicate is too complex for SQLite (\(error)). Nest it less deeply.")
+            }
+        }
     }
 
     /// Runs `body` in a transaction of each store, given in the order of ``stores``.
