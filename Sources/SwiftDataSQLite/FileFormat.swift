@@ -23,11 +23,15 @@ package struct FileFormat: Sendable {
     /// - Parameters:
     ///   - url: The file, or `nil` for a database in memory.
     ///   - isReadOnly: Whether to leave the file unwritten. It must then exist.
+    ///   - library: The build of SQLite, which is checked first.
     ///   - create: Makes the tables of a new database, in the transaction that stamps it.
-    package func open(_ url: URL?, isReadOnly: Bool = false, create: (Connection) throws -> Void) throws
+    package func open(
+        _ url: URL?, isReadOnly: Bool = false, library: SQLiteLibrary = .linked,
+        create: (Connection) throws -> Void
+    ) throws
         -> Connection
     {
-        if let problem = SQLiteLibrary.linked.problem { throw Refusal(description: problem) }
+        if let problem = library.problem { throw Refusal(description: problem) }
         let connection: Connection = try url.map { try connect(to: $0, isReadOnly) } ?? Connection(path: nil)
         if url != nil && isReadOnly {
             guard try !isBlank(connection) else { throw Refusal(description: "it is empty, and read-only") }

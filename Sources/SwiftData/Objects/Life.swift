@@ -44,7 +44,7 @@ enum Life: UInt8 {
     }
 
     func canBecome(_ next: Life) -> Bool {
-        if next == awaitingDeletion(!awaitsDeletion) { return true }
+        if next == awaitingDeletion(!awaitsDeletion) { return next != self }
         switch (self, next) {
         case (.new, .inserted), (.new, .saved), (.new, .placeholder), (.inserted, .saved): return true
         case (.removed, .inserted), (.placeholder, .inserted): return true
