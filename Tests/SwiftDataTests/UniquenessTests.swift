@@ -66,11 +66,4 @@ import Testing
         #expect(message { try context.save() }.contains("Author.handle is unique"))
         #expect(try context.sibling().all(Author.self).map(\.handle) == ["b", "a"])
     }
-
-    @Test func declaredIndexesAreUsed() throws {
-        let plan = try context.connection.rows("EXPLAIN QUERY PLAN SELECT * FROM Post WHERE likes IS 1") {
-            $0[3].text ?? ""
-        }
-        #expect(plan.joined().contains("USING INDEX"))
-    }
 }

@@ -82,6 +82,8 @@ struct SelectionPlan {
     /// With `keyed`, the order that holds among regular values.
     private func orderClause(keyed: (column: Int, collation: Collation)?) -> String {
         guard let order = selection.order else { return "" }
+        // SQLite would rather read the whole table in order than sort the rows of a range that has one end.
+        if keyed != nil && order.isEmpty && !isWindowed { return " ORDER BY +\(selection.row.id.text)" }
         var terms: [String] = order.map { $0.text(of: $0.value.collated(by: $0.collation).text) }
         if let keyed, let first = order.first, first.column == keyed.column,
             first.collation == keyed.collation
