@@ -2,7 +2,7 @@ import Foundation
 
 /// The ways in which Apple's SwiftData is reported to be harsher than this one. `SWIFTDATA_IMITATE` turns them on.
 ///
-/// Each has one switch point in the rest of the module, which a search for its name finds.
+/// A search for a behaviour's name finds its switch points in the rest of the module.
 package struct Imitation: OptionSet, Sendable {
     package static let shuffledToMany: Imitation = Imitation(rawValue: 1 << 0)
     package static let unobservedDeletion: Imitation = Imitation(rawValue: 1 << 1)
@@ -24,6 +24,7 @@ package struct Imitation: OptionSet, Sendable {
     package static let ios17: Imitation = ios18.union([.noSaveNotifications, .trapBeforeInsertion])
 
     /// Takes the environment's place for the containers that a task opens. It is for this package's tests.
+    /// It does not reach ``trapBeforeInsertion``.
     @TaskLocal package static var override: Imitation?
 
     private static let setting: String = ProcessInfo.processInfo.environment["SWIFTDATA_IMITATE"] ?? ""

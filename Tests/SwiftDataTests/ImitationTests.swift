@@ -1,0 +1,193 @@
+import Foundation
+import SwiftData
+import TestSupport
+import Testing
+
+/// Each behaviour of `SWIFTDATA_IMITATE`, with the imitation off and under both versions.
+@Suite struct ImitationTests {
+    enum Version: String, CaseIterable, Codable {
+        case off = ""
+        case ios17, ios18
+
+        var isOn: Bool { self != .off }
+
+        func open(_ body: () throws -> ModelContext = { try .inMemory(Person.self, Sample.self, Crate.self) })
+            throws -> ModelContext
+        {
+            try Imitation.$override.withValue(
+                self == .off ? [] : self == .ios17 ? .ios17 : .ios18, operation: body)
+        }
+    }
+
+    @Model final class Crate {
+        var toys: [Toy]? = []
+        init() {}
+    }
+
+    /// Its relationships are only set before it is inserted, which no version forbids.
+    func owner(in context: ModelContext, pets: Int = 1) throws -> Person {
+        try context.saved(Person("Ada", pets: (0..<pets).map { Pet("\($0)") }))
+    }
+
+    @Test(arguments: Version.allCases) func toManyArraysAreShuffled(version: Version) throws {
+        let context = try version.open()
+        let inOrder = (0..<20).map(String.init)
+        for person in [try owner(in: context, pets: 20), try context.sibling().only(Person.self)] {
+            let names = person.pets.map(\.name)
+            #expect((names != inOrder) == version.isOn)
+            #expect(names.sorted() == inOrder.sorted())
+        }
+    }
+
+    @Test(arguments: Version.allCases) func isDeletedIsNotObserved(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        let flag = Flag { ada.isDeleted }
+        context.delete(ada)
+        #expect(ada.isDeleted)
+        try context.save()
+        #expect(flag.isSet == !version.isOn)
+    }
+
+    @Test(arguments: Version.allCases) func iOS17PostsNoSaveNotifications(version: Version) throws {
+        let context = try version.open()
+        let (names, posted) = ([ModelContext.willSave, ModelContext.didSave], Log<Notification.Name>())
+        let observers = names.map {
+            NotificationCenter.default.addObserver(forName: $0, object: context, queue: nil) {
+                posted.append($0.name)
+            }
+        }
+        defer { observers.forEach(NotificationCenter.default.removeObserver) }
+        try context.saved(Toy("Top"))
+        #expect(posted.values == (version == .ios17 ? [] : names))
+    }
+
+    @Test(arguments: Version.allCases, ["to-one", "to-many", "append"])
+    func iOS17TrapsOnARelationshipBeforeInsertion(version: Version, use: String) async {
+        let result = await #expect(
+            processExitsWith: version == .ios17 ? .failure : .success, observing: [\.standardErrorContent]
+        ) { [version = version as Version, use = use as String] in
+            setenv("SWIFTDATA_IMITATE", version.rawValue, 1)
+            let ada = Person("Ada", pets: [Pet("Rex")])
+            switch use {
+            case "to-one": _ = ada.passport
+            case "to-many": _ = ada.pets
+            default: ada.pets.append(Pet("Max"))
+            }
+        }
+        let text = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+        #expect(text.contains("was used before its model was inserted") == (version == .ios17))
+    }
+
+    @Test(arguments: Version.allCases) func aRollbackLeavesLoadedModelsEdited(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        ada.name = "Eve"
+        ada.pets.append(Pet("Max"))
+        context.rollback()
+        #expect(ada.name == (version.isOn ? "Eve" : "Ada"))
+        #expect(ada.pets.count == (version.isOn ? 2 : 1))
+        #expect(!context.hasChanges)
+        #expect(try context.only(Person.self).name == "Ada")
+        #expect(ada.pets.map(\.name) == ["0"])
+    }
+
+    @Test(arguments: Version.allCases) func aSaveWritesTheWholeModel(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        let other = context.sibling()
+        try other.transaction { try other.only(Person.self).name = "Eve" }
+        try context.transaction { ada.age = 36 }
+        let stored = try context.sibling().only(Person.self)
+        #expect(stored.name == (version.isOn ? "Ada" : "Eve"))
+        #expect(stored.age == 36)
+    }
+
+    @Test(arguments: Version.allCases) func anotherContextsSaveShowsOnlyAfterAFetch(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        let flag = Flag { (ada.name, ada.pets) }
+        let other = context.sibling()
+        try other.transaction {
+            try other.only(Person.self).name = "Eve"
+            try other.only(Person.self).pets.append(Pet("Max"))
+        }
+        #expect(flag.isSet == !version.isOn)
+        #expect(ada.name == (version.isOn ? "Ada" : "Eve"))
+        #expect(ada.pets.count == (version.isOn ? 1 : 2))
+        _ = try context.all(Person.self)
+        #expect(flag.isSet)
+        #expect(ada.name == "Eve")
+        #expect(ada.pets.count == 2)
+    }
+
+    @Test(arguments: Version.allCases) func aCascadeLeavesFetchesBeforeTheSave(version: Version) throws {
+        let context = try version.open()
+        context.delete(try owner(in: context))
+        #expect(try context.all(Pet.self).isEmpty == version.isOn)
+        try context.save()
+        #expect(try context.sibling().all(Pet.self).isEmpty)
+    }
+
+    @Test(arguments: Version.allCases)
+    func deletingByPredicateWritesAtOnceAndSparesUnsavedInserts(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        context.insert(Person("Eve"))
+        try context.delete(model: Person.self)
+        #expect(ada.isDeleted)
+        #expect(try context.sibling().all(Person.self).isEmpty == version.isOn)
+        #expect(try context.sibling().all(Pet.self).isEmpty == version.isOn)
+        try context.save()
+        #expect(try context.sibling().all(Person.self).map(\.name) == (version.isOn ? ["Eve"] : []))
+    }
+
+    @Test(arguments: Version.allCases) func aNewContextStartsWithAutosaveOn(version: Version) throws {
+        #expect(try ModelContext(version.open().container).autosaveEnabled == version.isOn)
+    }
+
+    @Test(arguments: Version.allCases, [false, true])
+    func eachToOneTakesAStatementUnlessPrefetched(version: Version, isPrefetched: Bool) throws {
+        let context = try version.open()
+        for _ in 0..<20 { _ = try owner(in: context) }
+        let other = context.sibling()
+        var descriptor = FetchDescriptor<Pet>()
+        if isPrefetched { descriptor.relationshipKeyPathsForPrefetching = [\.owner] }
+        let pets = try other.fetch(descriptor)
+        let queries = other.queries { #expect(pets.compactMap(\.owner).count == 20) }
+        #expect(queries.count == (isPrefetched ? 0 : version.isOn ? 20 : 2))
+    }
+
+    @Test(arguments: Version.allCases) func predicatesOnEnumsAndOptionalToManysThrow(version: Version) throws
+    {
+        let context = try version.open()
+        for mood in [Mood.calm, .wild] { try context.saved(Sample()).mood = mood }
+        for name in ["Top", "Ball"] { try context.saved(Crate()).toys = [Toy(name)] }
+        try context.save()
+        func check<T: PersistentModel>(_ predicate: Predicate<T>, names part: String) throws {
+            guard version.isOn else { return #expect(try context.fetch(predicate).count == 1) }
+            #expect(throws: SwiftDataError.unsupportedPredicate) { try context.fetch(predicate) }
+            #expect(message { try context.fetch(predicate) }.contains(part))
+        }
+        let wild = Mood.wild
+        try check(#Predicate<Sample> { $0.mood == wild }, names: "Sample.mood")
+        try check(#Predicate<Crate> { $0.toys?.contains { $0.name == "Top" } == true }, names: "Crate.toys")
+    }
+
+    @Test(arguments: Version.allCases) func theEnvironmentChoosesTheVersion(version: Version) async {
+        await #expect(processExitsWith: .success) { [version = version as Version] in
+            setenv("SWIFTDATA_IMITATE", version.rawValue, 1)
+            let chosen = try ModelContext.inMemory(Toy.self).container.database.imitation
+            #expect(try chosen == version.open().container.database.imitation)
+        }
+    }
+
+    @Test func anUnknownValueIsAnErrorThatNamesTheKnownOnes() async {
+        await #expect(processExitsWith: .success) {
+            setenv("SWIFTDATA_IMITATE", "ios16", 1)
+            #expect(throws: SwiftDataError.loadIssueModelContainer) { try ModelContext.inMemory(Toy.self) }
+            let text = message { try ModelContext.inMemory(Toy.self) }
+            #expect(text.contains("SWIFTDATA_IMITATE is 'ios16', which is unknown. Set it to ios17 or ios18"))
+        }
+    }
+}
