@@ -88,6 +88,17 @@ import Testing
         #expect(eve.pets.map(\.name) == ["Rex"] && ada.pets.isEmpty)
     }
 
+    @Test func aLinkSetToItsOwnValueShowsAtBothEndsAfterAnotherContextMovedIt() throws {
+        let first = try ModelContext.inMemory(Person.self)
+        try first.saved(Person("Ada", pets: [Pet("Rex")]))
+        let context = first.sibling()
+        let (ada, rex) = (try context.only(Person.self), try context.only(Pet.self))
+        rex.owner = ada
+        try first.transaction { try first.only(Pet.self).owner = nil }
+        #expect(rex.owner == ada)
+        #expect(ada.pets == [rex])
+    }
+
     @Test(arguments: Form.allCases) func aSaveInTheMiddleOfADragTrapsNothing(form: Form) throws {
         let context = try ModelContext.inMemory(Board.self)
         let board = try context.saved(Board())

@@ -20,8 +20,9 @@ struct InverseUpkeep {
         end.owner.record.setLink(Link(object: target?.model), at: relationship.linkIndex)
         end.owner.markChanged(relationship.index)
         if let old, !isSame { leave(old) }
+        guard let target else { return }
         // Another context may change either end of a one-to-one before the save, so both are always written.
-        if let target, !isSame || relationship.isOneToOne { join(target, displacing: rival) }
+        if !isSame || relationship.isOneToOne { join(target, displacing: rival) } else { stay(in: target) }
     }
 
     /// Makes a to-many hold these models, each once.
@@ -92,6 +93,14 @@ struct InverseUpkeep {
     private func join(_ target: Node, displacing rival: Node?) {
         if let rival, rival.model !== end.owner.model { _LinkEnd(rival, relationship).detach(target) }
         farEnd(target)?.attach(end.owner)
+    }
+
+    /// A to-one that was set to its own value is an unsaved change like any other. The far end must know of it,
+    /// since the stored link may have been moved by the time that end is loaded.
+    private func stay(in target: Node) {
+        guard let inverse = relationship.inverse, inverse.isToMany else { return }
+        let link: ToManyLink = target.record.toMany(inverse)
+        if !link.isLoaded && !link.contains(end.owner.model) { link.add(end.owner.model) }
     }
 
     /// `nil` if there is no inverse, or if the two ends are one.
