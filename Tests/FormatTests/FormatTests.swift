@@ -36,6 +36,16 @@ import Testing
         try store.open(Archive.self).only(Archive.self).expectFilled(pages: ["C", "D", "A", "B"])
     }
 
+    @Test(arguments: versions) func openingAndReadingAStoreWritesNothing(version: String) throws {
+        try copy(version)
+        let bytes = try Data(contentsOf: store.url)
+        let context = try store.open(Archive.self)
+        try context.only(Archive.self).expectFilled(pages: ["C", "A", "B"])
+        #expect(try Data(contentsOf: URL(fileURLWithPath: store.url.path + "-wal")).isEmpty)
+        #expect(try Data(contentsOf: store.url) == bytes)
+        withExtendedLifetime(context) {}
+    }
+
     @Test(arguments: versions) func recordsAndUnsentChangesStillSync(version: String) async throws {
         try copy(version)
         let other = try ModelContext.inMemory(Archive.self)

@@ -172,6 +172,27 @@ import Testing
         }
     }
 
+    @Test func aFileWithoutTextIndexesIsReadAsItIsAndGetsThemOnceItIsWritable() throws {
+        let store = try TemporaryStore()
+        let first = try store.open(Book.self)
+        for title in ["b", "É", "A"] { try first.saved(Book(title)) }
+        func textIndexes() throws -> [String] {
+            try first.connection.rows("SELECT name FROM sqlite_master WHERE name LIKE '$text.%' ORDER BY 1") {
+                $0[0].text ?? ""
+            }
+        }
+        let names = try textIndexes()
+        #expect(names.count == 6)
+        for name in names { try first.connection.run("DROP INDEX \"\(name)\"") }
+        for allowsSave in [false, true] {
+            let configuration = ModelConfiguration(url: store.url, allowsSave: allowsSave)
+            let context = ModelContext(try ModelContainer(for: Book.self, configurations: configuration))
+            #expect(
+                try context.fetch(firstFifty(by: SortDescriptor(\.title))).map(\.title) == ["A", "b", "É"])
+            #expect(try textIndexes() == (allowsSave ? names : []))
+        }
+    }
+
     @Test func plainSQLiteCanCheckAndWriteAFileThatHasTextIndexes() throws {
         let store = try TemporaryStore()
         let context = try store.open(Book.self)
