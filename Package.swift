@@ -25,7 +25,8 @@ let toolchainSyntax: String? = {
 func searchingFirst(_ folder: String) -> [String] {
     let script: String = Context.packageDirectory + "/scripts/swift-frontend"
     let canRun: Bool = FileManager.default.isExecutableFile(atPath: script)
-    return ["-I", folder] + (canRun ? ["-driver-use-frontend-path", script] : [])
+    // The driver would otherwise look for the sanitizers' libraries beside the script.
+    return ["-I", folder] + (canRun ? ["-driver-use-frontend-path", script, "-resource-dir", folder + "/.."] : [])
 }
 
 /// Gives a target swift-syntax, by whichever route is in use.

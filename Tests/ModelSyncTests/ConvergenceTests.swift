@@ -16,7 +16,7 @@ import Testing
         let form: Form
         let cloud: SimulatedCloud
         var devices: [SimulatedDevice] = []
-        let original = (0..<10).map { "old\($0)" }
+        let original = (0..<18).map { "old\($0)" }
         var created: Set<String> = []
         var touched: Set<String> = []
         var removed: Set<String> = []

@@ -200,6 +200,20 @@ typealias Rule = SimulatedCloud.MergeRule
         }
     }
 
+    @Test(arguments: Rule.allCases) func anItemThatTwoDevicesAddToASetShowsOnce(rule: Rule) async throws {
+        let cloud = SimulatedCloud(seed: 1, merge: rule)
+        let devices = try (0..<2).map { _ in try cloud.makeDevice(for: Post.self) }
+        devices[0].context.insert(Post())
+        devices[0].context.insert(Label("swift"))
+        try await cloud.settle()
+        for device in devices { try device.context.only(Post.self).labels.append(device.context.only(Label.self)) }
+        try await cloud.settle()
+        #expect(try devices.map { try $0.context.only(Post.self).labels.count } == [1, 1])
+        try devices[0].context.only(Post.self).labels.removeFirst()
+        try await cloud.settle()
+        #expect(try devices.map { try $0.context.only(Post.self).labels.count } == [0, 0])
+    }
+
     @Test(arguments: Rule.allCases) func backfillSettlesTiesOnEveryDevice(rule: Rule) async throws {
         let pair = try await Pair(rule, .direct, "A B C D")
         for (card, index) in zip(try pair.list(pair.one).elements, [0, 1, 1, 5]) {

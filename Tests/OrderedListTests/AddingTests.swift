@@ -24,7 +24,7 @@ import Testing
         #expect(keys.allSatisfy { $0.count == 22 })
     }
 
-    @Test(arguments: Form.linked) func addingAgainAfterARollbackStoresOneEntry(form: Form) throws {
+    @Test(.disabled(if: Runtime.isApplesKind, "Apple's rollback leaves loaded models edited"), arguments: Form.linked) func addingAgainAfterARollbackStoresOneEntry(form: Form) throws {
         let fixture = try ListFixture(form)
         let card = Card("A")
         fixture.list.append(card)
@@ -111,7 +111,7 @@ import Testing
         #expect(waiting.container == nil && waiting.modelContext != nil)
     }
 
-    @Test(arguments: Form.allCases) func aListCanBeFilledBeforeItsOwnerIsInserted(form: Form) throws {
+    @Test(.disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"), arguments: Form.allCases) func aListCanBeFilledBeforeItsOwnerIsInserted(form: Form) throws {
         let fixture = try ListFixture(form)
         let board = Board("Q")
         board[form] = [Card](named: "C X A B")
@@ -129,6 +129,19 @@ import Testing
         try fixture.expect("A B")
         #expect(try fixture.context.all(Card.self).count == 2)
         #expect(!other.hasChanges)
+    }
+
+    @Test(.disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"), arguments: [Form.cascading, .direct]) func keysMadeBeforeInsertionRepeatForASeed(form: Form) throws {
+        let keys = try [1, 1, 2].map { (seed: UInt64) in
+            let context = try ModelContext.inMemory(Board.self)
+            context.container.seedPositions(seed)
+            let board = Board()
+            board[form] = [Card](named: "A B")
+            context.insert(board)
+            return board[form].map { $0.superitem?.position ?? $0.position }
+        }
+        #expect(keys[0] == keys[1])
+        #expect(keys[0] != keys[2])
     }
 
     @Test func seededContainersMakeTheSameKeys() throws {

@@ -15,6 +15,7 @@ final class ListFixture {
     var array: [Card] {
         get { board[form] }
         set { board[form] = newValue }
+        _modify { yield &board[form] }
     }
 
     init(_ form: Form, _ names: String = "") throws {
@@ -74,6 +75,22 @@ final class ListFixture {
         try context.save()
     }
 
+    /// Edits and saves the list in another context.
+    func elsewhere(_ edit: (OrderedList<Card>) -> Void) throws {
+        let other = ModelContext(context.container)
+        edit(try other.only(Board.self) { $0.name == "P" }.list(form))
+        try other.save()
+    }
+
+    /// Saves after an edit of another list, which is when removals are finished if there is no `willSave`.
+    func finishRemovals() throws {
+        let board = Board("scratch")
+        context.insert(board)
+        board.children = [Card("scratch")]
+        context.delete(board)
+        try context.save()
+    }
+
     func entryCount() throws -> Int {
         try context.all(Board.OrderedCard.self).count + context.all(Board.Pin.self).count
             + context.all(Board.SharedCard.self).count
@@ -107,5 +124,14 @@ struct StoredState {
     func differences(from old: StoredState) -> [String] {
         Set(rows.keys).union(old.rows.keys).filter { rows[$0]?.values != old.rows[$0]?.values }
             .compactMap { (old.rows[$0] ?? rows[$0])?.label }.sorted()
+    }
+}
+
+/// Whether anything that a view read has changed since.
+final class Change: @unchecked Sendable {
+    private(set) var hasHappened = false
+
+    init(in read: () -> Void) {
+        withObservationTracking(read) { self.hasHappened = true }
     }
 }

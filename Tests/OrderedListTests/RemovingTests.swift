@@ -8,11 +8,12 @@ import Testing
         let fixture = try ListFixture(form, "A B C")
         fixture.list.remove(try fixture.card("B"))
         try fixture.expect("A C")
+        if Runtime.isIOS17 { try fixture.finishRemovals() }
         #expect(try fixture.context.all(Card.self).count == (form == .cascading ? 2 : 3))
         #expect(try fixture.entryCount() == (form == .direct ? 0 : 2))
     }
 
-    @Test(arguments: Form.allCases) func aRemovalCanBeRolledBack(form: Form) throws {
+    @Test(.disabled(if: Runtime.isApplesKind, "Apple's rollback leaves loaded models edited"), arguments: Form.allCases) func aRemovalCanBeRolledBack(form: Form) throws {
         let fixture = try ListFixture(form, "A B C")
         fixture.list.remove(atOffsets: [1])
         fixture.context.rollback()

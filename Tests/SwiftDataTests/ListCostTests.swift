@@ -1,6 +1,7 @@
 import Foundation
 import OrderedRelationship
 import SwiftData
+import SwiftDataSQLite
 import TestSupport
 import Testing
 
@@ -32,14 +33,72 @@ import Testing
         }
     }
 
-    @Test(arguments: Form.allCases) func readingTakesTheSameStatementsAtAnyLength(form: Form) throws {
-        let counts = try [10, 500].map { count in
-            let context = try makeBoard(form, count: count).0.sibling()
-            return try context.statements {
-                let names = try context.only(Board.self)[form].map(\.name)
-                #expect(names == (0..<count).map(String.init))
-            }.count
+    @Test(arguments: Form.allCases) func aColdReadTakesAFewStatements(form: Form) throws {
+        let context = try makeBoard(form, count: 1_000).0.sibling()
+        let board = try context.only(Board.self)
+        let queries = context.queries { #expect(board[form].map(\.name) == (0..<1_000).map(String.init)) }
+        #expect(queries.count <= 3)
+    }
+
+    @Test(.disabled(if: Runtime.isApplesKind, "Only a fetch shows another process's save"))
+    func aReadAfterAnotherProcesssSaveTakesAFewStatements() throws {
+        let store = try TemporaryStore()
+        let context = try store.open(Board.self)
+        let board = try context.saved(Board("P"))
+        board.cards = (0..<2_000).map { Card("\($0)") }
+        try context.save()
+        let other = try Connection(path: store.url.path)
+        try other.execute("UPDATE Board SET name = 'Q'")
+        #expect(try context.only(Board.self).name == "Q")
+        #expect(context.queries { #expect(board.cards.count == 2_000) }.count < 20)
+    }
+
+    @Test(.disabled(if: Runtime.isApplesKind, "Apple's store has no snapshots"), arguments: [Form.cascading, .direct])
+    func oneReadIsFromOneMoment(form: Form) throws {
+        let store = try TemporaryStore()
+        let writer = try store.open(Board.self)
+        let owner = try writer.saved(Board())
+        owner[form] = (0..<30).map { Card("\($0)") }
+        try writer.save()
+        let reader = writer.sibling()
+        let board = try reader.only(Board.self)
+        // Before each of the read's queries, another thread replaces a row.
+        nonisolated(unsafe) let (list, context) = (owner.list(form), writer)
+        let thread = Thread.current.hash
+        reader.store.trace { statement in
+            guard statement.hasPrefix("SELECT"), Thread.current.hash == thread else { return }
+            let done = DispatchSemaphore(value: 0)
+            Thread.detachNewThread {
+                list.delete(atOffsets: [7])
+                list.append(Card("new"))
+                #expect(throws: Never.self) { try context.save() }
+                done.signal()
+            }
+            done.wait()
         }
-        #expect(counts[0] == counts[1])
+        let count = board[form].count
+        reader.store.trace(nil)
+        #expect(count == 30)
+        #expect(owner[form].last?.name == "new")
+    }
+
+    @Test(arguments: Form.allCases) func anItemOfAnotherContextJoinsDespiteADeferredError(form: Form) throws {
+        let (context, board) = try makeBoard(form, count: 0)
+        let other = context.sibling()
+        context.insert(try other.saved(Board()))
+        board.list(form).append(try other.saved(Card("A")))
+        #expect(board[form].names == "A")
+        #expect(throws: SwiftDataError.self) { try context.save() }
+        try context.save()
+    }
+
+    @Test func aReleasedContextFreesItsKeptOrders() throws {
+        weak var card: Card?
+        do {
+            let (context, board) = try makeBoard(.cascading, count: 40)
+            card = board.cards.first
+            withExtendedLifetime(context) {}
+        }
+        #expect(card == nil)
     }
 }

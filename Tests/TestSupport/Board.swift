@@ -56,10 +56,27 @@ extension Board {
         }
     }
 
+    public static func property(_ form: Form) -> OrderedListProperty<Card> {
+        switch form {
+        case .cascading: $cards
+        case .nullifying: $pins
+        case .shared: $shared
+        case .direct: $children
+        }
+    }
+
     /// The generated array of a form.
     public subscript(form: Form) -> [Card] {
         get { self[keyPath: Self.array(form)] }
         set { self[keyPath: Self.array(form)] = newValue }
+        _modify {
+            switch form {
+            case .cascading: yield &cards
+            case .nullifying: yield &pins
+            case .shared: yield &shared
+            case .direct: yield &children
+            }
+        }
     }
 
     private static func array(_ form: Form) -> ReferenceWritableKeyPath<Board, [Card]> {
