@@ -54,9 +54,12 @@ import Testing
         #expect(!listener.inbox.hasNews)
     }
 
-    /// Renames Ada and her pets and adds one, in one save of another thread.
     func saveElsewhere(_ mark: String, inAnotherProcess: Bool) throws {
-        let container = inAnotherProcess ? try store.open(Person.self).container : context.container
+        try Self.save(mark, in: inAnotherProcess ? store.open(Person.self).container : context.container)
+    }
+
+    /// Renames Ada and her pets and adds one, in one save of another thread.
+    static func save(_ mark: String, in container: ModelContainer) throws {
         try Background {
             let own = ModelContext(container)
             let owner = try own.only(Person.self)
@@ -81,6 +84,22 @@ import Testing
         #expect(seen == ["Ada1", "a1", "b1", "c1", "new1", "Ada1"])
         #expect(try reader.only(Person.self).name == "Ada12")
         #expect(owner.pets.map(\.name).sorted() == ["a12", "b12", "c12", "new12", "new2"])
+    }
+
+    @Test(arguments: [true, false]) func aSaveJustBeforeTheMomentShowsInLoadedModelsToo(
+        inAnotherProcess: Bool
+    ) throws {
+        let other = inAnotherProcess ? try store.open(Person.self).container : context.container
+        let reader = context.sibling()
+        let owner = try reader.only(Person.self)
+        let isFirst = Locked(true)
+        context.store.trace { sql in
+            guard sql == "BEGIN", isFirst.withLock({ exchange(&$0, with: false) }) else { return }
+            #expect(throws: Never.self) { try Self.save("1", in: other) }
+        }
+        var seen: [String] = []
+        reader.atOneMoment(inStoreOf: owner) { seen = [owner.name] + owner.pets.map(\.name).sorted() }
+        #expect(seen == ["Ada1", "a1", "b1", "c1", "new1"])
     }
 
     @Test func everyReadAtOneMomentIsWholeWhileAnotherThreadSaves() throws {
