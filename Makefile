@@ -1,10 +1,14 @@
-.PHONY: demo test bench setup
+.PHONY: demo test test-lists bench setup
 
 demo: setup
 	swift run Tour
 
 test: setup
 	swift test
+
+# The tests that hold under SWIFTDATA_IMITATE=ios17 and ios18 too.
+test-lists: setup
+	swift test --filter 'OrderedListTests|List(Sync|Cost)Tests|(Convergence|KeptOrder|OutlineSync|IndexedList)Tests'
 
 # TRACES=folder adds the editing traces. See docs/performance.md.
 bench: setup

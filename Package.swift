@@ -26,7 +26,8 @@ func searchingFirst(_ folder: String) -> [String] {
     let script: String = Context.packageDirectory + "/scripts/swift-frontend"
     let canRun: Bool = FileManager.default.isExecutableFile(atPath: script)
     // The driver would otherwise look for the sanitizers' libraries beside the script.
-    return ["-I", folder] + (canRun ? ["-driver-use-frontend-path", script, "-resource-dir", folder + "/.."] : [])
+    return ["-I", folder]
+        + (canRun ? ["-driver-use-frontend-path", script, "-resource-dir", folder + "/.."] : [])
 }
 
 /// Gives a target swift-syntax, by whichever route is in use.

@@ -21,7 +21,9 @@ enum FormChoice {
         let words: String = array.prefix(1).uppercased() + array.dropFirst()
         func rewriting(_ message: String, macro: String, name: String, type: String) -> FixIt {
             let old: VariableDeclSyntax = property.declaration
-            let others: [String] = old.attributes.filter { $0.id != attribute.id }.map(\.trimmedDescription)
+            let others: [String] = old.attributes.map(\.trimmedDescription).filter {
+                $0 != attribute.trimmedDescription
+            }
             let hasRule: Bool = others.contains { $0.hasPrefix("@Relationship") }
             let start: [String] = others + (hasRule ? [] : ["@Relationship(deleteRule: .cascade)"]) + [macro]
             let head: String = (start + old.modifiers.map(\.trimmedDescription)).joined(separator: " ")

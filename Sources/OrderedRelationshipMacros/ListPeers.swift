@@ -33,7 +33,7 @@ struct ListPeers {
     func linked(entry: String, item: String) -> [DeclSyntax] {
         let access: String = property.entryAccess
         let inverse: String = "\\\(item).\(arguments.inverse?.source ?? "superitem")"
-        let index: String = arguments.isIndexed ? "#Index<\(enclosing).\(entry)>([\\.container, \\.order])\n    " : ""
+        let index: String = arguments.isIndexed ? "#Index<_Indexed>([\\.container, \\.order])\n    " : ""
         // Apple's @Model ignores a member's attribute that is written with its module.
         let model: DeclSyntax = """
             @SwiftData.Model

@@ -35,6 +35,8 @@ extension Tour {
         let phoneUploads: Int = try await phoneSync.sync().uploaded
         let tabletUploads: Int = try await tabletSync.sync().uploaded
         try await phoneSync.sync()
+        // On Apple systems a loaded model is reported to show what sync brought only once it is fetched again.
+        for context in [phone, tablet] { _ = try playlist(onPhone.token, in: context) }
         show("phone, after sync", onPhone, "records uploaded: \(phoneUploads)")
         show("tablet, after sync", onTablet, "records uploaded: \(tabletUploads)")
         guard onPhone.titles == onTablet.titles else { throw TourError(description: "The devices disagree.") }

@@ -41,7 +41,10 @@ struct Tour {
     func open(_ name: String) throws -> ModelContext {
         let configuration: ModelConfiguration = .init(
             url: folder.appending(path: "\(name).store"), cloudKitDatabase: .none)
-        return ModelContext(try ModelContainer(for: Playlist.self, configurations: configuration))
+        let context: ModelContext = ModelContext(
+            try ModelContainer(for: Playlist.self, configurations: configuration))
+        context.autosaveEnabled = false
+        return context
     }
 
     func playlist(_ token: UUID, in context: ModelContext) throws -> Playlist {

@@ -25,6 +25,7 @@ extension PersistentModel {
 }
 
 public struct PersistentIdentifier: Hashable, Comparable, Codable, Sendable {
+    public var entityName: String { fatalError() }
     public var storeIdentifier: String? { fatalError() }
     public static func < (lhs: Self, rhs: Self) -> Bool { fatalError() }
 }
@@ -37,6 +38,9 @@ public class ModelContext {
     public static var willSave: Notification.Name { fatalError() }
     public static var didSave: Notification.Name { fatalError() }
     public var container: ModelContainer { fatalError() }
+    public var deletedModelsArray: [any PersistentModel] { [] }
+    public func model(for persistentModelID: PersistentIdentifier) -> any PersistentModel { fatalError() }
+    public func fetchCount<T: PersistentModel>(_ descriptor: FetchDescriptor<T>) throws -> Int { 0 }
     public func insert<T: PersistentModel>(_ model: T) {}
     public func delete<T: PersistentModel>(_ model: T) {}
     public func fetch<T: PersistentModel>(_ descriptor: FetchDescriptor<T>) throws -> [T] { [] }
@@ -44,7 +48,9 @@ public class ModelContext {
 }
 
 public struct FetchDescriptor<T: PersistentModel> {
-    public init(predicate: Predicate<T>? = nil) {}
+    public var fetchLimit: Int?
+    public var relationshipKeyPathsForPrefetching: [PartialKeyPath<T>] = []
+    public init(predicate: Predicate<T>? = nil, sortBy: [SortDescriptor<T>] = []) {}
 }
 
 public protocol SchemaProperty: AnyObject, Hashable {}
@@ -67,6 +73,7 @@ public final class Schema {
         public var name: String { fatalError() }
         public var attributes: Set<Attribute> { fatalError() }
         public var relationships: Set<Relationship> { fatalError() }
+        public var relationshipsByName: [String: Relationship] { fatalError() }
         public var uniquenessConstraints: [[String]] { fatalError() }
     }
 
@@ -81,6 +88,7 @@ public final class Schema {
 
         public var destination: String { fatalError() }
         public var deleteRule: DeleteRule { fatalError() }
+        public var keypath: AnyKeyPath? { fatalError() }
         public var inverseName: String? { fatalError() }
         public var isToOneRelationship: Bool { fatalError() }
     }

@@ -16,10 +16,13 @@ import SwiftData
     @OrderedRelationship(inverseRelationshipName: "uses", deleteRule: .nullify)
     public var orderedTools: [OrderedTool]? = []
 
+    @Relationship(deleteRule: .cascade)
+    @OrderedRelationship var orderedPhotos: [OrderedPhoto]? = []
+
     public init() {}
 
     func publish() {
-        $steps.move(drafts, before: nil)
+        drafts.reverse()
     }
 }
 
@@ -33,5 +36,10 @@ import SwiftData
 
 @Model public class Tool {
     var uses: [Recipe.OrderedTool]? = []
+    init() {}
+}
+
+@Model final class Photo {
+    var superitem: Recipe.OrderedPhoto?
     init() {}
 }

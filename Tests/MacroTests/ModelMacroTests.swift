@@ -32,7 +32,9 @@ import Testing
 
     @Test(arguments: ["Relationship(deleteRule: .cascade)", "Attribute(.unique)", "Transient"])
     func anAttributeWrittenWithItsModuleGetsAWarning(attribute: String) {
-        let expansion = Expansion("@Model class A { @SwiftData.\(attribute) var x: B?; init() {} }", macro: ("Model", ModelMacro.self))
+        let expansion = Expansion(
+            "@Model class A { @SwiftData.\(attribute) var x: B?; init() {} }",
+            macro: ("Model", ModelMacro.self))
         #expect(expansion.diagnostics.map(\.diagMessage.severity) == [.warning])
         #expect(expansion.fixed == "@Model class A { @\(attribute) var x: B?; init() {} }")
     }

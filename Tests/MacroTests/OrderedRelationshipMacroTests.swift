@@ -137,7 +137,7 @@ import Testing
 
     @Test(arguments: [true, false]) func onlyAnIndexedListNeedsAnIndex(isIndexed: Bool) {
         let text = expand("@OrderedRelationship(indexed: \(isIndexed)) var orderedItems: [OrderedItem]?").text
-        #expect(text.contains("#Index<Owner.OrderedItem>") == isIndexed)
+        #expect(text.contains("#Index<") == isIndexed)
     }
 
     @Test(arguments: ["[Song] = []", "[Song]? = []", "[Song]"]) func aPlainArrayIsOfferedBothForms(

@@ -28,7 +28,9 @@ import Testing
             case .nullifying: rows(board.orderedPins)
             case .shared: rows(board.orderedShared)
             case .direct:
-                (board.storedChildren ?? []).filter { $0.modelContext != nil }.map { (Position(key: $0.position) ?? Position(order: .min), $0) }
+                (board.storedChildren ?? []).filter { $0.modelContext != nil }.map {
+                    (Position(key: $0.position) ?? Position(order: .min), $0)
+                }
             }
         return all.filter { !$0.1.isDeleted }.sorted { $0.0 < $1.0 }.map(\.1)
     }
@@ -52,7 +54,10 @@ import Testing
             case 1: board[form].insert(Card("new"), at: to)
             case 2: list.remove(atOffsets: [from])
             case 3: list.delete(atOffsets: [from])
-            case 4: other.list(form).move(ids: list.entries.dropFirst(from).prefix(2).map(\.id), before: other.list(form).entries.first?.id)
+            case 4:
+                other.list(form).move(
+                    ids: list.entries.dropFirst(from).prefix(2).map(\.id),
+                    before: other.list(form).entries.first?.id)
             default: list.move(fromOffsets: [from, from / 2], toOffset: to)
             }
         }

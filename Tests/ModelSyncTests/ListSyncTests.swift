@@ -174,7 +174,7 @@ typealias Rule = SimulatedCloud.MergeRule
             let card = try pair.card("X", on: pair.one)
             try pair.list(pair.one).remove(card)
             try pair.list(pair.one, "Q").append(card)
-            try pair.one.context.delete(model: Board.self, where: #Predicate { $0.name == "P" })
+            pair.one.context.delete(try pair.one.context.only(Board.self) { $0.name == "P" })
             try await pair.one.push()
             while try await pair.other.pull(limit: 1) > 0 { try await pair.other.push() }
             #expect(try await pair.settled("Q") == "X")
@@ -206,7 +206,9 @@ typealias Rule = SimulatedCloud.MergeRule
         devices[0].context.insert(Post())
         devices[0].context.insert(Label("swift"))
         try await cloud.settle()
-        for device in devices { try device.context.only(Post.self).labels.append(device.context.only(Label.self)) }
+        for device in devices {
+            try device.context.only(Post.self).labels.append(device.context.only(Label.self))
+        }
         try await cloud.settle()
         #expect(try devices.map { try $0.context.only(Post.self).labels.count } == [1, 1])
         try devices[0].context.only(Post.self).labels.removeFirst()

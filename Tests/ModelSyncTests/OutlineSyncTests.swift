@@ -6,9 +6,13 @@ import TestSupport
 import Testing
 
 @MainActor @Suite struct OutlineSyncTests {
-    func makeDevices(_ count: Int, in cloud: SimulatedCloud, seed: UInt64, names: [String]) async throws -> [SimulatedDevice] {
+    func makeDevices(_ count: Int, in cloud: SimulatedCloud, seed: UInt64, names: [String]) async throws
+        -> [SimulatedDevice]
+    {
         let devices = try (0..<count).map { _ in try cloud.makeDevice(for: Folder.self) }
-        for (offset, device) in devices.enumerated() { device.context.container.seedPositions(8 * seed + UInt64(offset)) }
+        for (offset, device) in devices.enumerated() {
+            device.context.container.seedPositions(8 * seed + UInt64(offset))
+        }
         OrderedList(in: devices[0].context, by: \Folder.position).append(contentsOf: names.map(Folder.init))
         try await cloud.settle()
         return devices

@@ -24,7 +24,10 @@ import Testing
         #expect(keys.allSatisfy { $0.count == 22 })
     }
 
-    @Test(.disabled(if: Runtime.isApplesKind, "Apple's rollback leaves loaded models edited"), arguments: Form.linked) func addingAgainAfterARollbackStoresOneEntry(form: Form) throws {
+    @Test(
+        .disabled(if: Runtime.isApplesKind, "Apple's rollback leaves loaded models edited"),
+        arguments: Form.linked) func addingAgainAfterARollbackStoresOneEntry(form: Form) throws
+    {
         let fixture = try ListFixture(form)
         let card = Card("A")
         fixture.list.append(card)
@@ -111,7 +114,10 @@ import Testing
         #expect(waiting.container == nil && waiting.modelContext != nil)
     }
 
-    @Test(.disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"), arguments: Form.allCases) func aListCanBeFilledBeforeItsOwnerIsInserted(form: Form) throws {
+    @Test(
+        .disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"),
+        arguments: Form.allCases) func aListCanBeFilledBeforeItsOwnerIsInserted(form: Form) throws
+    {
         let fixture = try ListFixture(form)
         let board = Board("Q")
         board[form] = [Card](named: "C X A B")
@@ -131,7 +137,10 @@ import Testing
         #expect(!other.hasChanges)
     }
 
-    @Test(.disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"), arguments: [Form.cascading, .direct]) func keysMadeBeforeInsertionRepeatForASeed(form: Form) throws {
+    @Test(
+        .disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"),
+        arguments: [Form.cascading, .direct]) func keysMadeBeforeInsertionRepeatForASeed(form: Form) throws
+    {
         let keys = try [1, 1, 2].map { (seed: UInt64) in
             let context = try ModelContext.inMemory(Board.self)
             context.container.seedPositions(seed)

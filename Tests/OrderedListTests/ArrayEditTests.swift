@@ -8,7 +8,9 @@ import Testing
 @Suite struct ArrayEditTests {
     static func names(_ count: Int) -> String { (0..<count).map { "\(100 + $0)" }.joined(separator: " ") }
 
-    @Test(arguments: Form.allCases, [2, 3]) func aSwapByThreeAssignmentsKeepsEveryRow(form: Form, other: Int) throws {
+    @Test(arguments: Form.allCases, [2, 3]) func aSwapByThreeAssignmentsKeepsEveryRow(form: Form, other: Int)
+        throws
+    {
         let fixture = try ListFixture(form, "A B C D")
         let first = fixture.array[0]
         fixture.array[0] = fixture.array[other]
@@ -17,7 +19,9 @@ import Testing
         #expect(try fixture.context.all(Card.self).count == 4)
     }
 
-    @Test(arguments: Form.withoutRepeats, [true, false]) func assigningARowOverAnotherSwapsThem(form: Form, inPlace: Bool) throws {
+    @Test(arguments: Form.withoutRepeats, [true, false]) func assigningARowOverAnotherSwapsThem(
+        form: Form, inPlace: Bool
+    ) throws {
         let fixture = try ListFixture(form, "A B C D")
         var copy = fixture.array
         copy[0] = copy[2]
@@ -25,9 +29,11 @@ import Testing
         try fixture.expect("C B A D")
     }
 
-    @Test(arguments: Form.allCases, [5, 24]) func anInsertionSortKeepsEveryRow(form: Form, count: Int) throws {
+    @Test(arguments: Form.allCases, [5, 24]) func anInsertionSortKeepsEveryRow(form: Form, count: Int) throws
+    {
         var random = SplitMix64(seed: 1)
-        let fixture = try ListFixture(form, Self.names(count).split(separator: " ").shuffled(using: &random).joined(separator: " "))
+        let fixture = try ListFixture(
+            form, Self.names(count).split(separator: " ").shuffled(using: &random).joined(separator: " "))
         for end in 1..<count {
             let card = fixture.array[end]
             var place = end
@@ -41,7 +47,9 @@ import Testing
         #expect(try fixture.context.all(Card.self).count == count)
     }
 
-    @Test(arguments: Form.withoutRepeats, [true, false]) func rowsOfTwoListsCanBeSwapped(form: Form, atOnce: Bool) throws {
+    @Test(arguments: Form.withoutRepeats, [true, false]) func rowsOfTwoListsCanBeSwapped(
+        form: Form, atOnce: Bool
+    ) throws {
         let fixture = try ListFixture(form, "A B")
         let other = try fixture.context.saved(Board("Q"))
         other[form] = [Card](named: "X Y")
@@ -56,8 +64,12 @@ import Testing
         try fixture.expect("A Y", in: other)
     }
 
-    @Test(arguments: Form.allCases, [4, 24]) func whatAnotherContextSavesDuringAnEditStays(form: Form, count: Int) throws {
-        let edits: [(inout [Card]) -> Void] = [{ $0.append(Card("M")) }, { $0.swapAt(0, 1) }, { $0.removeFirst() }, { $0 = [] }]
+    @Test(arguments: Form.allCases, [4, 24]) func whatAnotherContextSavesDuringAnEditStays(
+        form: Form, count: Int
+    ) throws {
+        let edits: [(inout [Card]) -> Void] = [
+            { $0.append(Card("M")) }, { $0.swapAt(0, 1) }, { $0.removeFirst() }, { $0 = [] },
+        ]
         for edit in edits {
             let fixture = try ListFixture(form, Self.names(count))
             var expected = fixture.array
@@ -74,7 +86,9 @@ import Testing
         }
     }
 
-    @Test(arguments: Form.allCases, [4, 24]) func whatChangesDuringAnEditIsNotUndone(form: Form, count: Int) throws {
+    @Test(arguments: Form.allCases, [4, 24]) func whatChangesDuringAnEditIsNotUndone(form: Form, count: Int)
+        throws
+    {
         let fixture = try ListFixture(form, Self.names(count))
         var expected = fixture.array
         let list = fixture.list

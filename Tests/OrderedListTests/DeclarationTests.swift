@@ -56,7 +56,8 @@ import Testing
 }
 
 @Suite struct DeclarationTests {
-    @Test(.disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap")) func listsOfEveryAccessLevelShareAnOwner() throws {
+    @Test(.disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"))
+    func listsOfEveryAccessLevelShareAnOwner() throws {
         let store = try TemporaryStore()
         let context = try store.open(Shelf.self)
         try context.saved(Shelf(wanting: ["Y", "X"])).books = [Book("B"), Book("A")]

@@ -6,7 +6,9 @@ import Testing
 
 /// Where lists meet deletions, cascades and saves.
 @Suite struct DeletionTests {
-    @Test(arguments: Form.allCases, [true, false]) func aDeletedItemCanBeAddedAgainBeforeTheSave(form: Form, byArray: Bool) throws {
+    @Test(arguments: Form.allCases, [true, false]) func aDeletedItemCanBeAddedAgainBeforeTheSave(
+        form: Form, byArray: Bool
+    ) throws {
         let fixture = try ListFixture(form, "A B C")
         let card = try fixture.card("B")
         fixture.list.delete(card)
@@ -15,7 +17,9 @@ import Testing
         #expect(try fixture.entryCount() == (form == .direct ? 0 : 3))
     }
 
-    @Test(arguments: Form.allCases, Form.allCases) func itCanJoinAnotherPropertysListToo(form: Form, other: Form) throws {
+    @Test(arguments: Form.allCases, Form.allCases) func itCanJoinAnotherPropertysListToo(
+        form: Form, other: Form
+    ) throws {
         let fixture = try ListFixture(form, "A")
         let card = try fixture.card("A")
         fixture.list.delete(card)
@@ -51,7 +55,9 @@ import Testing
         // The list's own observer was registered when the first owner was made, so it is called first.
         let fixture = try ListFixture(form, "A B C")
         nonisolated(unsafe) let list = fixture.list
-        let token = NotificationCenter.default.addObserver(forName: ModelContext.willSave, object: fixture.context, queue: nil) { _ in
+        let token = NotificationCenter.default.addObserver(
+            forName: ModelContext.willSave, object: fixture.context, queue: nil
+        ) { _ in
             list.removeAll { $0.name != "A" }
         }
         defer { NotificationCenter.default.removeObserver(token) }
@@ -61,7 +67,9 @@ import Testing
         #expect(try fixture.context.all(Card.self).count == (form == .cascading ? 1 : 3))
     }
 
-    @Test(arguments: Form.linked, [true, false]) func theSaveAfterTheNextEditDeletesADetachedEntry(form: Form, savesBetween: Bool) throws {
+    @Test(arguments: Form.linked, [true, false]) func theSaveAfterTheNextEditDeletesADetachedEntry(
+        form: Form, savesBetween: Bool
+    ) throws {
         let fixture = try ListFixture(form, "A B C")
         fixture.list.remove(atOffsets: [0])
         if savesBetween { try fixture.context.save() }
@@ -112,14 +120,20 @@ import Testing
         try fixture.expect("S", in: r)
     }
 
-    static let pairs: [(Form, Form)] = [(.cascading, .nullifying), (.cascading, .direct), (.direct, .shared), (.direct, .cascading)]
+    static let pairs: [(Form, Form)] = [
+        (.cascading, .nullifying), (.cascading, .direct), (.direct, .shared), (.direct, .cascading),
+    ]
 
-    @Test(arguments: pairs) func deletingAnOwnerSparesWhatAnotherPropertyLists(form: Form, other: Form) throws {
+    @Test(arguments: pairs) func deletingAnOwnerSparesWhatAnotherPropertyLists(form: Form, other: Form) throws
+    {
         let fixture = try ListFixture(form, "A B")
         try fixture.context.saved(Board("Q"))[other] = [fixture.card("A")]
         try fixture.context.save()
         guard !Runtime.isIOS17 else {
-            return #expect(ListWarnings.issued.contains { $0.contains("Board.\(form == .direct ? "storedChildren" : "orderedCards") is in") })
+            return #expect(
+                ListWarnings.issued.contains {
+                    $0.contains("Board.\(form == .direct ? "storedChildren" : "orderedCards") is in")
+                })
         }
         // A new launch, in which no list has been used.
         let context = try fixture.store.open(Board.self)

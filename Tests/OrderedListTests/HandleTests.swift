@@ -10,7 +10,8 @@ import Testing
         #expect(list.list.map(\.name) == ["A", "b", "C"])
         #expect([list.list.first?.name, list.list.last?.name] == ["A", "C"])
         let small = list.list.filter { $0.name == "b" }
-        #expect([list.list.count, small.count] == [3, 1])
+        #expect(list.list.count == 3)
+        #expect(small.count == 1)
         #expect([small.first?.name, small.last?.name] == ["b", "b"])
         #expect([small.isEmpty, small.filter { _ in false }.isEmpty] == [false, true])
     }
@@ -36,17 +37,22 @@ import Testing
         fixture.list.removeAll { $0.name == "x" }
         fixture.list.sort(using: SortDescriptor(\Card.name))
         try fixture.expect("a bb cc")
-        fixture.list.sort(using: [SortDescriptor(\Card.name.count, order: .reverse), SortDescriptor(\Card.name)])
+        fixture.list.sort(using: [
+            SortDescriptor(\Card.name.count, order: .reverse), SortDescriptor(\Card.name),
+        ])
         try fixture.expect("bb cc a")
     }
 
-    @Test(arguments: Form.allCases, 0..<3) func aSetKeepsTheOrderOfItsLists(form: Form, spelling: Int) throws {
+    @Test(arguments: Form.allCases, 0..<3) func aSetKeepsTheOrderOfItsLists(form: Form, spelling: Int) throws
+    {
         let fixture = try ListFixture(form, "A B C D E F G")
         let other = try fixture.context.saved(Board("Q"))
         func move(_ entries: ArraySlice<OrderedList<Card>.Entry>, to list: OrderedList<Card>) {
             switch spelling {
             case 0: list.move(Set(entries.map(\.element)), before: list.first)
-            case 1: list.move(ids: Set(entries.map(\.element.persistentModelID)), before: list.first?.persistentModelID)
+            case 1:
+                list.move(
+                    ids: Set(entries.map(\.element.persistentModelID)), before: list.first?.persistentModelID)
             default: list.move(ids: Set(entries.map(\.id)), before: list.entries.first?.id)
             }
         }
@@ -71,7 +77,9 @@ import Testing
         try fixture.expect("A B")
     }
 
-    @Test(arguments: Form.allCases, Form.allCases) func aRowCanBeDraggedToAnotherPropertysList(form: Form, other: Form) throws {
+    @Test(arguments: Form.allCases, Form.allCases) func aRowCanBeDraggedToAnotherPropertysList(
+        form: Form, other: Form
+    ) throws {
         let fixture = try ListFixture(form, "A B")
         let board = try fixture.context.saved(Board("Q"))
         board.list(other).move(ids: [fixture.list.entries[0].id], before: nil)
@@ -105,10 +113,13 @@ import Testing
         #expect(try fixture.store.open(Board.self).only(Board.self)[form].names == "B A")
     }
 
-    @Test(arguments: Form.allCases, [4, 24]) func eachReadTellsItsViewOfTheNextEdit(form: Form, count: Int) throws {
+    @Test(arguments: Form.allCases, [4, 24]) func eachReadTellsItsViewOfTheNextEdit(form: Form, count: Int)
+        throws
+    {
         let fixture = try ListFixture(form, ArrayEditTests.names(count))
         let edits: [(OrderedList<Card>) -> Void] = [
-            { $0.move(fromOffsets: [0], toOffset: 2) }, { $0.append(Card("N")) }, { $0.remove(atOffsets: [0]) }, { $0.delete(atOffsets: [0]) },
+            { $0.move(fromOffsets: [0], toOffset: 2) }, { $0.append(Card("N")) },
+            { $0.remove(atOffsets: [0]) }, { $0.delete(atOffsets: [0]) },
         ]
         for edit in edits {
             _ = fixture.array

@@ -94,7 +94,9 @@ import Testing
             let place = number(0...cards.count)
             let source = offsets(in: cards.count)
             let chosen = cards.indices.filter(source.contains)
-            switch cards.count > size ? number(3...13) : cards.count < size / 2 ? number(0...1) : number(0...13) {
+            switch cards.count > size
+                ? number(3...13) : cards.count < size / 2 ? number(0...1) : number(0...13)
+            {
             case 0, 1:
                 let new = newCards()
                 if place == cards.count {
@@ -155,7 +157,9 @@ import Testing
                 return 1
             case 12:
                 let shuffled = cards.shuffled(using: &random)
-                for offset in cards.indices.shuffled(using: &random) { boards[side][form][offset] = shuffled[offset] }
+                for offset in cards.indices.shuffled(using: &random) {
+                    boards[side][form][offset] = shuffled[offset]
+                }
                 arrays[side] = shuffled.map(\.name)
                 return .max
             default:
@@ -165,7 +169,9 @@ import Testing
         }
     }
 
-    @Test(arguments: [Form.cascading, .shared, .direct], [8, 36]) func randomEditsMatchPlainArrays(form: Form, size: Int) throws {
+    @Test(arguments: [Form.cascading, .shared, .direct], [8, 36]) func randomEditsMatchPlainArrays(
+        form: Form, size: Int
+    ) throws {
         let run = try Run(form, size: size)
         for step in 0..<24_000 / size {
             if step % 30 == 4 {
@@ -181,7 +187,9 @@ import Testing
                 let allowed = run.edit()
                 // With no willSave, an edit also deletes what earlier ones detached.
                 let written = try StoredState(run.context).differences(from: before)
-                try #require(written.count { !Runtime.isIOS17 || run.arrays.joined().contains($0) && form != .shared } <= allowed, "step \(step)")
+                try #require(
+                    written.count { !Runtime.isIOS17 || run.arrays.joined().contains($0) && form != .shared }
+                        <= allowed, "step \(step)")
             }
             try #require(run.boards.map { $0[form].map(\.name) } == run.arrays, "step \(step)")
         }

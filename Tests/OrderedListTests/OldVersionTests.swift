@@ -5,7 +5,9 @@ import Testing
 
 /// Lists that an old version of the app still sorts, and appends to, by a legacy attribute.
 @Suite struct OldVersionTests {
-    @Test(arguments: [0, 2], [1, 4] as [Int64]) func anOldVersionsAppendComesLast(legacyCount: Int, step: Int64) throws {
+    @Test(arguments: [0, 2], [1, 4] as [Int64]) func anOldVersionsAppendComesLast(
+        legacyCount: Int, step: Int64
+    ) throws {
         for seed in UInt64(0)..<10 {
             let context = try ModelContext.inMemory(Board.self)
             context.container.seedPositions(seed)
@@ -32,7 +34,9 @@ import Testing
         #expect(fixture.array.allSatisfy { $0.position.count <= 42 })
     }
 
-    @Test(arguments: 0..<3, [true, false]) func oldVersionsShowNewRowsInOrder(type: Int, startsWithLegacy: Bool) throws {
+    @Test(arguments: 0..<3, [true, false]) func oldVersionsShowNewRowsInOrder(
+        type: Int, startsWithLegacy: Bool
+    ) throws {
         let context = try ModelContext.inMemory(Post.self)
         let post = try context.saved(Post())
         let list = [post.$wide, post.$narrow, post.$real][type]
@@ -47,7 +51,9 @@ import Testing
         list.append(contentsOf: ["2", "3"].map(Label.init))
         list.append(Label("4"))
         list.insert(Label("0"), at: 0)
-        let values = list.map { ([$0.wide, $0.narrow, $0.real] as [any LegacyPosition])[type].legacyOrder ?? 0 }
+        let values = list.map {
+            ([$0.wide, $0.narrow, $0.real] as [any LegacyPosition])[type].legacyOrder ?? 0
+        }
         #expect(list.map(\.name).joined() == "01234")
         #expect(zip(values, values.dropFirst()).allSatisfy(<))
     }

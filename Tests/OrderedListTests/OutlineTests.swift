@@ -29,12 +29,17 @@ import Testing
         try context.only(Folder.self) { $0.name == name }
     }
 
-    func expect(_ text: String, _ outline: OrderedOutline<Folder>, writes: Int, sourceLocation: SourceLocation = #_sourceLocation) throws {
+    func expect(
+        _ text: String, _ outline: OrderedOutline<Folder>, writes: Int,
+        sourceLocation: SourceLocation = #_sourceLocation
+    ) throws {
         #expect(outline.text == text, sourceLocation: sourceLocation)
         let written = context.changedModelsArray.compactMap { $0 as? Folder }
         let reread = ModelContext(context.container)
         let before = try Set(reread.all(Folder.self).map { [$0.name, $0.position, $0.parent?.name] })
-        #expect(written.count { !before.contains([$0.name, $0.position, $0.parent?.name]) } == writes, sourceLocation: sourceLocation)
+        #expect(
+            written.count { !before.contains([$0.name, $0.position, $0.parent?.name]) } == writes,
+            sourceLocation: sourceLocation)
         try context.save()
         #expect(try ModelContext(context.container).outline().text == text, sourceLocation: sourceLocation)
     }
@@ -81,7 +86,8 @@ import Testing
             let list = isLinked ? target.$links : target.$folders
             list.move([folders[1]], before: nil)
             list.append(folders[1])
-            list.move(ids: (isLinked ? folders[0].$links : folders[0].$folders).entries.map(\.id), before: nil)
+            list.move(
+                ids: (isLinked ? folders[0].$links : folders[0].$folders).entries.map(\.id), before: nil)
             target[keyPath: array].append(folders[1])
             target[keyPath: array][0] = folders[1]
             target[keyPath: array] = [folders[1]]
@@ -89,14 +95,19 @@ import Testing
         #expect(!context.hasChanges)
     }
 
-    @Test(arguments: [
-        ([4], 1, nil, "A -B -a --x -b C"), ([1], 5, nil, "A -b B a -x C"), ([1, 2], 6, nil, "A -b B C a -x"),
-        ([3], 4, nil, "A -a --x -b B C"), ([3], 4, 0, "A -a --x b B C"), ([5], 3, 9, "A -a --x ---C -b B"),
-        ([4], 4, 1, "A -a --x -b -B C"), ([0], 2, nil, "A -a --x -b B C"), ([9], -1, nil, "A -a --x -b B C"),
-    ] as [(IndexSet, Int, Int?, String)])
+    @Test(
+        arguments: [
+            ([4], 1, nil, "A -B -a --x -b C"), ([1], 5, nil, "A -b B a -x C"),
+            ([1, 2], 6, nil, "A -b B C a -x"),
+            ([3], 4, nil, "A -a --x -b B C"), ([3], 4, 0, "A -a --x b B C"),
+            ([5], 3, 9, "A -a --x ---C -b B"),
+            ([4], 4, 1, "A -a --x -b -B C"), ([0], 2, nil, "A -a --x -b B C"),
+            ([9], -1, nil, "A -a --x -b B C"),
+        ] as [(IndexSet, Int, Int?, String)])
     func aDropAmongFlattenedRows(source: IndexSet, destination: Int, depth: Int?, result: String) throws {
         let outline = try make("A -a --x -b B C")
-        let isDone = outline.move(fromOffsets: source, toOffset: destination, in: outline.rows(), depth: depth)
+        let isDone = outline.move(
+            fromOffsets: source, toOffset: destination, in: outline.rows(), depth: depth)
         #expect(isDone == (source != [0]))
         #expect(outline.text == result)
     }
@@ -120,7 +131,9 @@ import Testing
         #expect(outline.repair().isEmpty)
     }
 
-    @Test(arguments: zip(0..<3, ["C A -a -B", "A -a C -B", "A -a C"])) func anEditOfACycleDoesWhatItShows(edit: Int, result: String) throws {
+    @Test(arguments: zip(0..<3, ["C A -a -B", "A -a C -B", "A -a C"])) func anEditOfACycleDoesWhatItShows(
+        edit: Int, result: String
+    ) throws {
         let outline = try makeCycle()
         switch edit {
         case 0: outline.roots.move(fromOffsets: [0], toOffset: 2)

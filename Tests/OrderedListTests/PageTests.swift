@@ -49,7 +49,9 @@ import Testing
         let all = OrderedList(in: context, by: \Card.position)
         all.append(contentsOf: [Card](named: "A B C D E F"))
         try context.save()
-        let pages = [all.page(limit: 3), all.lastPage(limit: 3)].map { isWhole ? $0 : OrderedList($0, by: \.position) }
+        let pages = [all.page(limit: 3), all.lastPage(limit: 3)].map {
+            isWhole ? $0 : OrderedList($0, by: \.position)
+        }
         pages[0].move(fromOffsets: [0], toOffset: 3)
         pages[1].move(fromOffsets: [2], toOffset: 0)
         #expect(all.elements.names == "B C A F D E")

@@ -21,7 +21,8 @@ struct CountedIndex: Codable, LegacyPosition {
 
 @Model final class Roll {
     @Relationship(inverse: \Frame.roll)
-    @OrderedRelationship(positionName: "position", legacyPositionName: "index") var storedFrames: [Frame]? = []
+    @OrderedRelationship(positionName: "position", legacyPositionName: "index") var storedFrames: [Frame]? =
+        []
     init() {}
 }
 

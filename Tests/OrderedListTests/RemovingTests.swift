@@ -13,7 +13,10 @@ import Testing
         #expect(try fixture.entryCount() == (form == .direct ? 0 : 2))
     }
 
-    @Test(.disabled(if: Runtime.isApplesKind, "Apple's rollback leaves loaded models edited"), arguments: Form.allCases) func aRemovalCanBeRolledBack(form: Form) throws {
+    @Test(
+        .disabled(if: Runtime.isApplesKind, "Apple's rollback leaves loaded models edited"),
+        arguments: Form.allCases) func aRemovalCanBeRolledBack(form: Form) throws
+    {
         let fixture = try ListFixture(form, "A B C")
         fixture.list.remove(atOffsets: [1])
         fixture.context.rollback()

@@ -14,7 +14,9 @@ import Testing
         try fixture.context.save()
     }
 
-    @Test(arguments: Form.linked, [true, false]) func aHiddenEntryCanBeListedAndPurged(form: Form, savesFirst: Bool) throws {
+    @Test(arguments: Form.linked, [true, false]) func aHiddenEntryCanBeListedAndPurged(
+        form: Form, savesFirst: Bool
+    ) throws {
         let fixture = try ListFixture(form, "A B")
         fixture.context.delete(try fixture.card("B"))
         if savesFirst { try fixture.context.save() }

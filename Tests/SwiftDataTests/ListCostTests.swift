@@ -48,12 +48,15 @@ import Testing
         board.cards = (0..<2_000).map { Card("\($0)") }
         try context.save()
         let other = try Connection(path: store.url.path)
-        try other.execute("UPDATE Board SET name = 'Q'")
+        try other.run("UPDATE Board SET name = 'Q'")
         #expect(try context.only(Board.self).name == "Q")
-        #expect(context.queries { #expect(board.cards.count == 2_000) }.count < 20)
+        let queries = context.queries { #expect(board.cards.count == 2_000) }
+        #expect(queries.count < 20)
     }
 
-    @Test(.disabled(if: Runtime.isApplesKind, "Apple's store has no snapshots"), arguments: [Form.cascading, .direct])
+    @Test(
+        .disabled(if: Runtime.isApplesKind, "Apple's store has no snapshots"),
+        arguments: [Form.cascading, .direct])
     func oneReadIsFromOneMoment(form: Form) throws {
         let store = try TemporaryStore()
         let writer = try store.open(Board.self)

@@ -60,6 +60,9 @@ public protocol _EntryValue {
 }
 
 extension _OrderedEntry {
+    /// The entry's name in its `#Index`. A macro's arguments cannot see a name that another macro declares.
+    public typealias _Indexed = Self
+
     public static var _registeredItemType: any PersistentModel.Type { _property.form.itemType }
 }
 
