@@ -69,7 +69,7 @@ struct Tour {
         let playlist: Playlist = Playlist()
         func step(_ name: String, _ edit: () -> Void) throws {
             edit()
-            show(name, playlist, "records written: \(try context.saveCountingRecords())")
+            show(name, playlist, try context.saveCountingRecords().map { "records written: \($0)" } ?? "")
         }
         try step("create") {
             context.insert(playlist)

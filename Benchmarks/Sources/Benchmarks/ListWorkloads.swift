@@ -3,7 +3,7 @@ import OrderedRelationship
 import SwiftData
 
 /// An ordered list in one form.
-enum ListWorkloads<Owner: ListOwner> {
+enum ListWorkloads<Owner: RawListOwner> {
     private static var names: [String] { (0..<10_000).map(label) }
 
     static func filling() throws -> [Comparison] {

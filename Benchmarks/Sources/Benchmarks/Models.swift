@@ -58,21 +58,28 @@ func label(_ number: Int) -> String {
 protocol ListOwner: PersistentModel {
     associatedtype Item: PersistentModel
     static var form: String { get }
-    /// The names in order, as plain SQL reads them.
-    static var rawQuery: String { get }
     static func makeItem(_ number: Int) -> Item
     static func name(of item: Item) -> String
-    /// Writes the rows of a list that has these keys.
-    static func rawFill(_ keys: [Position], in database: RawDatabase) throws
     init()
     var list: OrderedList<Item> { get }
+}
+
+/// One whose work plain SQL can do too.
+protocol RawListOwner: ListOwner {
+    /// The names in order.
+    static var rawQuery: String { get }
+    /// Sets the key `?1`, and its whole part `?3` if that is stored, in the row `?2`.
+    static var rawMove: String { get }
+    /// Writes the rows of a list that has these keys.
+    static func rawFill(_ keys: [Position], in database: RawDatabase) throws
     var items: [Item] { get set }
 }
 
-extension Playlist: ListOwner {
+extension Playlist: RawListOwner {
     static let form: String = "linked"
     static let rawQuery: String =
         #"SELECT name FROM OrderedSong JOIN Song ON Song."$id" = item WHERE container = 1 ORDER BY position"#
+    static let rawMove: String = #"UPDATE OrderedSong SET position = ?1, "order" = ?3 WHERE "$id" = ?2"#
 
     static func makeItem(_ number: Int) -> Song { Song(number) }
 
@@ -98,12 +105,14 @@ extension Playlist: ListOwner {
     var items: [Song] {
         get { songs }
         set { songs = newValue }
+        _modify { yield &songs }
     }
 }
 
-extension Recipe: ListOwner {
+extension Recipe: RawListOwner {
     static let form: String = "direct"
     static let rawQuery: String = "SELECT name FROM Step WHERE recipe = 1 ORDER BY position"
+    static let rawMove: String = #"UPDATE Step SET position = ?1 WHERE "$id" = ?2"#
 
     static func makeItem(_ number: Int) -> Step { Step(number) }
 
@@ -123,6 +132,7 @@ extension Recipe: ListOwner {
     var items: [Step] {
         get { steps }
         set { steps = newValue }
+        _modify { yield &steps }
     }
 }
 

@@ -46,11 +46,15 @@ final class RawDatabase {
 
     /// Runs one prepared `INSERT INTO` many times.
     func insert(_ target: String, count: Int, bind: (Row, Int) -> Void) throws {
-        let row: Row = try prepare("INSERT INTO \(target)")
+        try run("INSERT INTO \(target)", count: count, bind: bind)
+    }
+
+    func run(_ sql: String, count: Int, bind: (Row, Int) -> Void) throws {
+        let row: Row = try prepare(sql)
         defer { sqlite3_finalize(row.handle) }
         for number in 0..<count {
             bind(row, number)
-            try check(sqlite3_step(row.handle) == SQLITE_DONE, target)
+            try check(sqlite3_step(row.handle) == SQLITE_DONE, sql)
             sqlite3_reset(row.handle)
         }
     }
@@ -67,40 +71,5 @@ final class RawDatabase {
         var statement: OpaquePointer?
         try check(sqlite3_prepare_v2(handle, sql, -1, &statement, nil) == SQLITE_OK, sql)
         return Row(handle: statement)
-    }
-}
-
-/// Counts what the store does, by asking SQLite and not the store.
-enum SQLiteSpy {
-    private nonisolated(unsafe) static var lastOpened: OpaquePointer?
-    private nonisolated(unsafe) static var statements: Int = 0
-
-    static func install() {
-        let hook: @convention(c) (OpaquePointer?, OpaquePointer?, OpaquePointer?) -> Int32 = {
-            connection, _, _ in
-            SQLiteSpy.lastOpened = connection
-            return SQLITE_OK
-        }
-        sqlite3_auto_extension(unsafeBitCast(hook, to: (@convention(c) () -> Void).self))
-    }
-
-    /// The rows that `body` writes through the connection that was opened last.
-    static func rowsWritten(by body: () throws -> Void) rethrows -> Int {
-        let before: Int32 = sqlite3_total_changes(lastOpened)
-        try body()
-        return Int(sqlite3_total_changes(lastOpened) - before)
-    }
-
-    /// The statements that `body` runs on the connection that was opened last.
-    static func statementsRun(by body: () throws -> Void) rethrows -> Int {
-        statements = 0
-        sqlite3_trace_v2(
-            lastOpened, UInt32(SQLITE_TRACE_STMT),
-            { _, _, _, _ in
-                SQLiteSpy.statements += 1
-                return 0
-            }, nil)
-        try body()
-        return statements
     }
 }

@@ -1,4 +1,4 @@
-// Usage: Benchmarks [--traces FOLDER] [--chart FILE] [--only GROUP]
+// Usage: Benchmarks [--traces FOLDER] [--chart FILE] [--scaling-chart FILE] [--only GROUP]
 
 import Foundation
 
@@ -15,6 +15,7 @@ let arguments: [String] = CommandLine.arguments
     SQLiteSpy.install()
     let traces: [KeyWorkload] =
         try option("--traces").map { try KeyWorkload.traces(in: URL(fileURLWithPath: $0)) } ?? []
+    var curves: [Curve] = []
     var keyLines: [String] = []
     let groups: KeyValuePairs<String, @MainActor () async throws -> [Comparison]> = [
         "create": { try StoreWorkloads.creation() },
@@ -23,6 +24,15 @@ let arguments: [String] = CommandLine.arguments
         "read": { try ListWorkloads<Playlist>.reading() + ListWorkloads<Recipe>.reading() },
         "move": { try ListWorkloads<Playlist>.moving() + ListWorkloads<Recipe>.moving() },
         "shuffle": { try ListWorkloads<Playlist>.shuffling() + ListWorkloads<Recipe>.shuffling() },
+        "loops": { try LoopWorkloads<Playlist>.all() + LoopWorkloads<Recipe>.all() },
+        "loaded": {
+            curves += try ScalingWorkloads<Playlist>.loaded() + ScalingWorkloads<Recipe>.loaded()
+            return []
+        },
+        "cold": {
+            curves += try ScalingWorkloads<Feed>.cold() + ScalingWorkloads<Chat>.cold()
+            return []
+        },
         "sync": { try await SyncWorkloads.run() },
         "memory": { try StoreWorkloads.memory() },
         "keys": {
@@ -53,7 +63,8 @@ let arguments: [String] = CommandLine.arguments
         for comparison in comparisons { print(comparison.row) }
         all += comparisons
     }
-    for line in keyLines { print(line) }
+    for line in (curves.isEmpty ? [] : ["", Curve.header] + curves.map(\.row)) + keyLines { print(line) }
+    if let path = option("--scaling-chart") { try Curve.chart(curves).write(toFile: path, atomically: true, encoding: .utf8) }
     if let path = option("--chart") {
         try chart(all.filter { $0.baseline == "raw" }).write(toFile: path, atomically: true, encoding: .utf8)
     }
