@@ -10,6 +10,10 @@ struct LibraryView: View {
     var body: some View {
         let list: OrderedList<Playlist> = OrderedList(playlists, by: \.position)
         List {
+            Section {
+                NavigationLink("Songs") { SectionsView() }
+                NavigationLink("Genres") { GenresView() }
+            }
             ForEach(list.elements) { playlist in
                 NavigationLink(playlist.name) {
                     PlaylistView(playlist: playlist, others: list.elements.filter { $0 !== playlist })

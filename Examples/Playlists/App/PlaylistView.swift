@@ -2,25 +2,33 @@ import OrderedRelationship
 import SwiftData
 import SwiftUI
 
-/// One playlist's songs, which can be dragged, deleted, filtered and moved to another playlist.
+/// One playlist's songs, which can be dragged, deleted, filtered, and selected to move to another playlist.
 struct PlaylistView: View {
     let playlist: Playlist
     let others: [Playlist]
     @State private var favoritesOnly: Bool = false
+    @State private var selection: Set<Library.Entry.ID> = []
 
     var body: some View {
         let songs: OrderedList<Song> = playlist.shownSongs(favoritesOnly: favoritesOnly)
-        List {
-            ForEach(songs.elements) { song in
-                SongRow(song: song)
-                    .contextMenu {
-                        ForEach(others) { other in
-                            Button("Move to \(other.name)") { other.$songs.move([song], before: nil) }
-                        }
+        List(selection: $selection) {
+            ForEach(songs.entries) { entry in SongRow(song: entry.element) }
+                .onMove(perform: songs.move)
+                .onDelete(perform: songs.remove)
+        }
+        .contextMenu(forSelectionType: Library.Entry.ID.self) { ids in
+            if !ids.isEmpty {
+                ForEach(others) { other in
+                    Button("Move to \(other.name)") {
+                        other.$songs.move(ids: ids, before: nil)
+                        selection.subtract(ids)
                     }
+                }
+                Button("Delete") {
+                    songs.delete(ids: ids)
+                    selection.subtract(ids)
+                }
             }
-            .onMove(perform: songs.move)
-            .onDelete(perform: songs.remove)
         }
         .navigationTitle(playlist.name)
         .toolbar {
