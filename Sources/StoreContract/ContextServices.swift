@@ -15,6 +15,8 @@ package struct StoreTraits {
 /// What a model context may offer beyond Apple's API. Portable code asks with `as?`, and works without it.
 package protocol ContextServices: AnyObject {
     var traits: StoreTraits { get }
+    /// Whether `deletedModelsArray` has any, in O(1).
+    var hasDeletions: Bool { get }
 
     /// Whether a key path is known to lead to a stored property, which a predicate can use.
     func isStored(_ keyPath: AnyKeyPath, in type: Any.Type) -> Bool

@@ -18,6 +18,7 @@ public protocol PersistentModel: AnyObject, Observable, Hashable, Identifiable, 
 extension PersistentModel {
     public var modelContext: ModelContext? { fatalError() }
     public var persistentModelID: PersistentIdentifier { fatalError() }
+    public var id: PersistentIdentifier { fatalError() }
     public var hasChanges: Bool { fatalError() }
     public var isDeleted: Bool { fatalError() }
     public static func == (lhs: Self, rhs: Self) -> Bool { fatalError() }

@@ -55,7 +55,30 @@ import Testing
     }
 }
 
+@Model final class Tray {
+    @Relationship(deleteRule: .cascade) @OrderedRelationship(positionName: "position") var storedSlips:
+        [Slip]? = []
+    init() {}
+}
+
+@Model final class Slip {
+    var position: String = ""
+    init() {}
+}
+
 @Suite struct DeclarationTests {
+    @Test func aChildWithNoInverseLeavesItsOldList() throws {
+        let context = try ModelContext.inMemory(Tray.self)
+        let trays = try (0..<2).map { _ in try context.saved(Tray()) }
+        let slips = [Slip(), Slip()]
+        trays[0].slips = slips
+        trays[1].$slips.move([slips[0]], before: nil)
+        #expect(trays[0].slips == [slips[1]])
+        context.delete(trays[0])
+        try context.save()
+        #expect(trays[1].slips == [slips[0]])
+    }
+
     @Test(.disabled(if: Runtime.isIOS17, "The relationships of a model that is not inserted trap"))
     func listsOfEveryAccessLevelShareAnOwner() throws {
         let store = try TemporaryStore()

@@ -158,4 +158,36 @@ import Testing
         try fixture.finishRemovals()
         #expect(fixture.board.children.names == "A")
     }
+
+    @Test(arguments: [true, false]) func aSavedRowIsNotMovedIntoABranchThatIsBeingDeleted(isLinked: Bool)
+        throws
+    {
+        let context = try ModelContext.inMemory(Folder.self)
+        let folders = try ["top", "child", "X"].map { try context.saved(Folder($0)) }
+        (isLinked ? folders[0].$links : folders[0].$folders).append(folders[1])
+        try context.save()
+        context.delete(folders[0])
+        (isLinked ? folders[1].$links : folders[1].$folders).append(folders[2])
+        #expect(try !context.outline().move([folders[2]], under: folders[1], before: nil))
+        try context.save()
+        #expect(try context.all(Folder.self).map(\.name) == ["X"])
+    }
+
+    @Test(arguments: Form.allCases, [true, false]) func anAdditionThatWasRolledBackLeavesNoTrace(
+        form: Form, isSaved: Bool
+    ) throws {
+        let fixture = try ListFixture(form, "A")
+        let other = try fixture.context.saved(Board("Q"))
+        let card = Card("X")
+        if isSaved { try fixture.context.saved(card) }
+        fixture.list.append(card)
+        let id = fixture.list.entries[1].id
+        fixture.context.rollback()
+        _ = try fixture.context.all(Board.self)
+        if form != .direct { other.list(form).move(ids: [id], before: nil) }
+        #expect(other.list(form).page(after: card, limit: 1).isEmpty)
+        other.list(form).append(contentsOf: Set([card]))
+        try fixture.expect("A")
+        try fixture.expect("X", in: other)
+    }
 }

@@ -171,4 +171,12 @@ import Testing
         #expect(outline.repair().count == 1)
         try context.save()
     }
+
+    @Test func nodesMoveByIdentifier() throws {
+        let outline = try make("A B C -c")
+        let ids = try ["A", "B", "C", "c"].map { try folder($0).persistentModelID }
+        #expect(!outline.move(ids: [ids[2]], under: ids[3], before: nil))
+        #expect(outline.move(ids: Set(ids[..<2]), under: ids[2], before: ids[3]))
+        try expect("C -A -B -c", outline, writes: 2)
+    }
 }

@@ -172,4 +172,21 @@ import Testing
         try cold.context.save()
         #expect(try Cold(container, isLinked: isLinked).list.map(\.number) == array)
     }
+
+    @Test(arguments: [true, false]) func aViewIsToldOfRowsThatItDoesNotHold(isLinked: Bool) throws {
+        let cold = try Cold(makeStore(isLinked: isLinked, count: 30), isLinked: isLinked)
+        let matched = Flag { cold.list.filter { $0.number > 5 }.page(limit: 3).count }
+        try cold.story(0).number = 99
+        #expect(matched.isSet)
+        let counted = Flag { cold.list.count }
+        cold.context.delete(try cold.story(20))
+        try cold.context.save()
+        #expect(counted.isSet == !Runtime.isIOS17)
+    }
+
+    @Test(arguments: ["", "é", "zzzz"]) func aMalformedKeySortsFirstInAPageToo(key: String) throws {
+        let cold = try Cold(makeStore(isLinked: false, count: 30), isLinked: false)
+        try cold.story(9).position = key
+        #expect(cold.list.page(limit: 2).map(\.number) == [9, 0])
+    }
 }

@@ -6,13 +6,19 @@ extension Curve {
 
     var row: String {
         let ratio: Double = seconds[seconds.count - 1] / seconds[0]
-        let verdict: [String] = [String(format: "%.2f", ratio), String(format: "≤ %.3g", limit), ratio <= limit ? "yes" : "**no**"]
-        return "| " + ([work, form] + seconds.map(Comparison.Unit.seconds.text) + verdict).joined(separator: " | ") + " |"
+        let verdict: [String] = [
+            String(format: "%.2f", ratio), String(format: "≤ %.3g", limit), ratio <= limit ? "yes" : "**no**",
+        ]
+        return "| "
+            + ([work, form] + seconds.map(Comparison.Unit.seconds.text) + verdict).joined(separator: " | ")
+            + " |"
     }
 
     /// Draws time against length, with both axes logarithmic. The direct form's lines are dashed.
     static func chart(_ curves: [Curve]) -> String {
-        let colors: [String] = ["#4a7fb5", "#c8553d", "#3d8f5a", "#8a5fb5", "#777777", "#b58a2a", "#2a9db5", "#b54a8a"]
+        let colors: [String] = [
+            "#4a7fb5", "#c8553d", "#3d8f5a", "#8a5fb5", "#777777", "#b58a2a", "#2a9db5", "#b54a8a",
+        ]
         let works: [String] = curves.reduce(into: []) { if !$0.contains($1.work) { $0.append($1.work) } }
         func x(_ size: Int) -> Int { 80 + 150 * size }
         func y(_ seconds: Double) -> Int { Int(360 - 62 * (log10(seconds) + 7)) }
@@ -34,9 +40,12 @@ extension Curve {
             let color: String = colors[index % colors.count]
             lines.append(#"<text x="560" y="\#(70 + 22 * index)" fill="\#(color)">\#(work)</text>"#)
             for curve in curves where curve.work == work {
-                let points: String = curve.seconds.enumerated().map { "\(x($0)),\(y($1))" }.joined(separator: " ")
+                let points: String = curve.seconds.enumerated().map { "\(x($0)),\(y($1))" }.joined(
+                    separator: " ")
                 let dashes: String = curve.form == "direct" ? #" stroke-dasharray="5 4""# : ""
-                lines.append(#"<polyline points="\#(points)" fill="none" stroke="\#(color)" stroke-width="2"\#(dashes)/>"#)
+                lines.append(
+                    #"<polyline points="\#(points)" fill="none" stroke="\#(color)" stroke-width="2"\#(dashes)/>"#
+                )
             }
         }
         return (lines + ["</svg>\n"]).joined(separator: "\n")

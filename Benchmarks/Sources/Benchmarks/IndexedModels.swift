@@ -2,7 +2,8 @@ import OrderedRelationship
 import SwiftData
 
 @Model final class Feed {
-    @Relationship(deleteRule: .cascade) @OrderedRelationship(indexed: true) var orderedPosts: [OrderedPost]? = []
+    @Relationship(deleteRule: .cascade) @OrderedRelationship(indexed: true) var orderedPosts: [OrderedPost]? =
+        []
     init() {}
 }
 

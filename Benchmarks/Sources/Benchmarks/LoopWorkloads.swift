@@ -12,7 +12,9 @@ enum LoopWorkloads<Owner: RawListOwner> {
         ]
     }
 
-    private static func appending(_ call: String, limit: Double, _ append: (Owner, Owner.Item) -> Void) throws -> Comparison {
+    private static func appending(_ call: String, limit: Double, _ append: (Owner, Owner.Item) -> Void) throws
+        -> Comparison
+    {
         func fill(_ body: (Owner, [Owner.Item]) -> Void) throws -> Double {
             let context: ModelContext = try ScratchStore.inMemory(Owner.self)
             let owner: Owner = try Owner.filled(0, in: context)
@@ -25,7 +27,9 @@ enum LoopWorkloads<Owner: RawListOwner> {
         } _: {
             try fill { $0.list.append(contentsOf: $1) }
         }
-        return Comparison(workload: "2,000 times \(call), \(Owner.form)", values: values, baseline: "one batch", limit: limit)
+        return Comparison(
+            workload: "2,000 times \(call), \(Owner.form)", values: values, baseline: "one batch",
+            limit: limit)
     }
 
     private static func subscripting() throws -> Comparison {
@@ -33,12 +37,19 @@ enum LoopWorkloads<Owner: RawListOwner> {
         let owners: [Owner] = try [100_000, 10_000].map { try Owner.filled($0, in: context) }
         func read(_ owner: Owner) throws -> Double {
             let expected: [Owner.Item] = owner.items
-            let run: (seconds: Double, result: Bool) = timed { expected.indices.allSatisfy { owner.items[$0] === expected[$0] } }
+            let run: (seconds: Double, result: Bool) = timed {
+                expected.indices.allSatisfy { owner.items[$0] === expected[$0] }
+            }
             try check(run.result, "subscript")
             return withExtendedLifetime(context) { run.seconds }
         }
         return Comparison(
-            workload: "`items[i]` over a \(Owner.form) list of 100,000", values: try medianPair { try read(owners[0]) } _: { try read(owners[1]) },
+            workload: "`items[i]` over a \(Owner.form) list of 100,000",
+            values: try medianPair {
+                try read(owners[0])
+            } _: {
+                try read(owners[1])
+            },
             baseline: "10,000", limit: 15)
     }
 
@@ -69,7 +80,9 @@ enum LoopWorkloads<Owner: RawListOwner> {
                 }
             }.seconds
         }
-        return Comparison(workload: "Move and save in a \(Owner.form) file of 100,000", values: values, baseline: "raw", limit: 2)
+        return Comparison(
+            workload: "Move and save in a \(Owner.form) file of 100,000", values: values, baseline: "raw",
+            limit: 2)
     }
 
     private static func rereading() throws -> Comparison {
@@ -77,7 +90,9 @@ enum LoopWorkloads<Owner: RawListOwner> {
         let context: ModelContext = try store.open()
         _ = try Owner.filled(100_000, in: context)
         func read(_ context: ModelContext) throws -> Double {
-            let run: (seconds: Double, result: [Owner.Item]) = try timed { try context.fetch(FetchDescriptor<Owner>())[0].items }
+            let run: (seconds: Double, result: [Owner.Item]) = try timed {
+                try context.fetch(FetchDescriptor<Owner>())[0].items
+            }
             try check(run.result.count == 100_000, "read again")
             return run.seconds
         }
@@ -88,6 +103,7 @@ enum LoopWorkloads<Owner: RawListOwner> {
             try read(store.open())
         }
         return Comparison(
-            workload: "Read a \(Owner.form) list of 100,000 again, after an outside save", values: values, baseline: "cold", limit: 1)
+            workload: "Read a \(Owner.form) list of 100,000 again, after an outside save", values: values,
+            baseline: "cold", limit: 1)
     }
 }

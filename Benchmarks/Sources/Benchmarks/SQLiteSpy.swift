@@ -7,12 +7,14 @@ enum SQLiteSpy {
     private nonisolated(unsafe) static var statements: Int?
 
     static func install() {
-        let hook: @convention(c) (OpaquePointer, OpaquePointer?, OpaquePointer?) -> Int32 = { connection, _, _ in
+        let hook: @convention(c) (OpaquePointer, OpaquePointer?, OpaquePointer?) -> Int32 = {
+            connection, _, _ in
             SQLiteSpy.connections.insert(connection)
             if SQLiteSpy.statements != nil { SQLiteSpy.trace(connection) }
             // A function's destructor is how SQLite tells of a connection's closing.
             return sqlite3_create_function_v2(
-                connection, "spy", 0, SQLITE_UTF8, UnsafeMutableRawPointer(connection), { _, _, _ in }, nil, nil
+                connection, "spy", 0, SQLITE_UTF8, UnsafeMutableRawPointer(connection), { _, _, _ in }, nil,
+                nil
             ) { if let closed = OpaquePointer($0) { SQLiteSpy.connections.remove(closed) } }
         }
         sqlite3_auto_extension(unsafeBitCast(hook, to: (@convention(c) () -> Void).self))

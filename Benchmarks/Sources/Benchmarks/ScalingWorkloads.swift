@@ -13,9 +13,13 @@ struct Curve {
     let limit: Double
 
     /// Takes turns between the sizes, and keeps each one's median.
-    static func measuring(_ work: String, form: String, limit: Double, _ run: (_ size: Int) throws -> Double) rethrows -> Curve {
+    static func measuring(_ work: String, form: String, limit: Double, _ run: (_ size: Int) throws -> Double)
+        rethrows -> Curve
+    {
         let rounds: [[Double]] = try (0..<21).map { _ in try sizes.indices.map(run) }
-        return Curve(work: work, form: form, seconds: sizes.indices.map { size in median(rounds.map { $0[size] }) }, limit: limit)
+        return Curve(
+            work: work, form: form, seconds: sizes.indices.map { size in median(rounds.map { $0[size] }) },
+            limit: limit)
     }
 }
 
@@ -26,15 +30,20 @@ enum ScalingWorkloads<Owner: ListOwner> {
     /// Each time is that of one call, at a random offset.
     static func loaded() throws -> [Curve] {
         let contexts: [ModelContext] = try Curve.sizes.map { _ in try ScratchStore.inMemory(Owner.self) }
-        let lists: [OrderedList<Owner.Item>] = try zip(Curve.sizes, contexts).map { try Owner.filled($0, in: $1).list }
-        func curve(_ work: String, _ call: (OrderedList<Owner.Item>, Owner.Item, _ from: Int, _ to: Int) -> Void) throws -> Curve {
+        let lists: [OrderedList<Owner.Item>] = try zip(Curve.sizes, contexts).map {
+            try Owner.filled($0, in: $1).list
+        }
+        func curve(
+            _ work: String, _ call: (OrderedList<Owner.Item>, Owner.Item, _ from: Int, _ to: Int) -> Void
+        ) throws -> Curve {
             try .measuring(work, form: Owner.form, limit: 3) { size in
                 let (list, count): (OrderedList<Owner.Item>, Int) = (lists[size], Curve.sizes[size])
                 try check(list.count == count, work)
                 let calls: [(Owner.Item, Int, Int)] = (0..<batch).map {
                     (Owner.makeItem($0), .random(in: 0..<count - batch), .random(in: 0..<count))
                 }
-                let seconds: Double = timed { for (item, from, to) in calls { call(list, item, from, to) } }.seconds
+                let seconds: Double = timed { for (item, from, to) in calls { call(list, item, from, to) } }
+                    .seconds
                 try check(work == "Count" || contexts[size].hasChanges, work)
                 list.delete(atOffsets: IndexSet(count..<count + batch))
                 list.append(contentsOf: (list.count..<count).map(Owner.makeItem))
@@ -56,10 +65,13 @@ enum ScalingWorkloads<Owner: ListOwner> {
         let stores: [(store: ScratchStore, ids: [PersistentIdentifier])] = try Curve.sizes.map { count in
             let store: ScratchStore = try ScratchStore(Owner.self)
             let context: ModelContext = try store.open()
-            let ids: [PersistentIdentifier] = try Owner.filled(count, in: context).list.map(\.persistentModelID)
+            let ids: [PersistentIdentifier] = try Owner.filled(count, in: context).list.map(
+                \.persistentModelID)
             return withExtendedLifetime(context) { (store, ids) }
         }
-        func curve(_ work: String, _ call: (OrderedList<Owner.Item>, _ page: OrderedList<Owner.Item>, Int) -> Bool) throws -> Curve {
+        func curve(
+            _ work: String, _ call: (OrderedList<Owner.Item>, _ page: OrderedList<Owner.Item>, Int) -> Bool
+        ) throws -> Curve {
             try .measuring(work, form: Owner.form, limit: 2) { size in
                 let context: ModelContext = try stores[size].store.open()
                 let offset: Int = .random(in: 0..<Curve.sizes[size] - 50)
@@ -73,7 +85,9 @@ enum ScalingWorkloads<Owner: ListOwner> {
             }
         }
         return try [
-            curve("Cold: read a page of 50") { _, page, offset in page.map(Owner.name) == (offset + 1...offset + 50).map(label) },
+            curve("Cold: read a page of 50") { _, page, offset in
+                page.map(Owner.name) == (offset + 1...offset + 50).map(label)
+            },
             curve("Cold: move within a page") { _, page, _ in
                 page.move(fromOffsets: [3], toOffset: 40)
                 return true

@@ -64,7 +64,9 @@ let arguments: [String] = CommandLine.arguments
         all += comparisons
     }
     for line in (curves.isEmpty ? [] : ["", Curve.header] + curves.map(\.row)) + keyLines { print(line) }
-    if let path = option("--scaling-chart") { try Curve.chart(curves).write(toFile: path, atomically: true, encoding: .utf8) }
+    if let path = option("--scaling-chart") {
+        try Curve.chart(curves).write(toFile: path, atomically: true, encoding: .utf8)
+    }
     if let path = option("--chart") {
         try chart(all.filter { $0.baseline == "raw" }).write(toFile: path, atomically: true, encoding: .utf8)
     }

@@ -47,10 +47,12 @@ struct FetchedRows<Holder: PersistentModel, Value: Comparable & Codable & Sendab
     let key: SortKey<Holder, Value>
     let prefetched: [PartialKeyPath<Holder>]
 
-    /// The empty key sorts first.
+    /// The empty key sorts first, and most malformed ones at one end or the other.
     var isKeyed: Bool {
         Value.self == Int64.self
-            || rows(from: nil, isForward: true, limit: 1)?.contains(where: \.isKeyless) == false
+            || [true, false].allSatisfy {
+                rows(from: nil, isForward: $0, limit: 1)?.contains(where: \.isKeyless) == false
+            }
     }
 
     var count: Int? {

@@ -59,10 +59,10 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         let holders: [Item] = children.liveHolders(of: owner, in: session)
         guard let session, session.wantsPrefetch(of: holders.count, ListReference(form: self, owner: owner))
         else {
-            return holders.map(column.row)
+            return column.rows(holders)
         }
         return withExtendedLifetime(source(of: owner, in: session)?.prefetch()) {
-            children.liveHolders(of: owner, in: session).map(column.row)
+            column.rows(children.liveHolders(of: owner, in: session))
         }
     }
 
@@ -99,6 +99,22 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     func strayCandidates(in session: ListSession) throws -> [AnyObject] {
         guard Owner.self != Item.self, let toOne = toOne(in: session) else { return [] }
         return try session.context.fetch(FetchDescriptor(predicate: Condition.isNil(toOne).predicate))
+    }
+
+    /// With no inverse, nothing else takes a child from its old owner, and only a search can find that.
+    func makeHolders(for items: [AnyObject], in owner: AnyObject, taking: Bool, _ session: ListSession?)
+        -> [AnyObject]
+    {
+        guard let session, inverse(in: session.context) == nil,
+            session.context.container.schema.inverse(of: name, inEntity: String(describing: Owner.self))
+                == nil,
+            items.contains(where: { !column.read(item($0)).isEmpty || item($0).persistentModelID.wasSaved })
+        else { return items }
+        let moving: Set<ObjectIdentifier> = Set(items.map(ObjectIdentifier.init))
+        for other in session.fetch(FetchDescriptor<Owner>()) ?? [] where other !== owner {
+            detach(holders(of: other).filter { moving.contains(ObjectIdentifier($0)) }, from: other, session)
+        }
+        return items
     }
 
     func attach(_ holders: [AnyObject], to owner: AnyObject, _ session: ListSession?) {

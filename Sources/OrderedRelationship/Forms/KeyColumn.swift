@@ -42,6 +42,13 @@ public struct _KeyColumn<Model: PersistentModel> {
         return column
     }
 
+    func rows(_ models: [Model]) -> [Row] {
+        var rows: [Row] = []
+        rows.reserveCapacity(models.count)
+        for model in models { rows.append(row(model)) }
+        return rows
+    }
+
     func row(_ model: Model) -> Row {
         guard !model.isDeleted else {
             return Row(holder: model, item: model, order: .min, key: "", kind: .deleted)

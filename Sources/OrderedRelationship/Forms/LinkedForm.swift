@@ -59,7 +59,7 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     func holders(of owner: AnyObject) -> [AnyObject] { entries.holders(of: owner).map { $0 } }
 
     func holders(ofItem item: AnyObject, atMost limit: Int) -> [AnyObject]? {
-        let own: [Entry] = inverse.entries(unsafeDowncast(item, to: Item.self))
+        let own: [Entry] = liveEntries(of: unsafeDowncast(item, to: Item.self))
         return own.count > limit ? nil : own.map { $0 }
     }
 
@@ -67,10 +67,10 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         let holders: [Entry] = entries.liveHolders(of: owner, in: session)
         guard let session, session.wantsPrefetch(of: holders.count, ListReference(form: self, owner: owner))
         else {
-            return holders.map(row)
+            return rows(of: holders)
         }
         return withExtendedLifetime(source(of: owner, in: session).prefetch()) {
-            entries.liveHolders(of: owner, in: session).map(row)
+            rows(of: entries.liveHolders(of: owner, in: session))
         }
     }
 
@@ -118,7 +118,7 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         return items.map { object in
             let item: Item = unsafeDowncast(object, to: Item.self)
             if !inverse.isToMany {
-                if let entry = inverse.entries(item).first, !entry.isDeleted { return entry }
+                if let entry = liveEntries(of: item).first, !entry.isDeleted { return entry }
             } else if let entry =
                 (taking ? entryInOnlyOtherList(item, than: owner, skipping: taken, session) : nil)
                 ?? session?.detached.takeSpare(for: item, in: self)
@@ -161,6 +161,22 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         entries.holder(holder).item = nil
     }
 
+    private func rows(of holders: [Entry]) -> [Row] {
+        var rows: [Row] = []
+        rows.reserveCapacity(holders.count)
+        for entry in holders { rows.append(row(entry)) }
+        return rows
+    }
+
+    /// An item's entries, less those that a rollback has left behind in Apple's arrays.
+    private func liveEntries(of item: Item) -> [Entry] {
+        let all: [Entry] = inverse.entries(item)
+        guard let context = item.modelContext, !ListSession.of(context).traits.keepsModelsCurrent else {
+            return all
+        }
+        return all.filter { $0.modelContext != nil }
+    }
+
     private func row(_ entry: Entry) -> Row {
         guard !entry.isDeleted else {
             return Row(holder: entry, item: entry, order: .min, key: "", kind: .deleted)
@@ -184,7 +200,7 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     ) -> AnyObject? {
         var source: AnyObject?
         var rows: [Row] = []
-        for entry in inverse.entries(item) where !entry.isDeleted && !taken.contains(ObjectIdentifier(entry))
+        for entry in liveEntries(of: item) where !entry.isDeleted && !taken.contains(ObjectIdentifier(entry))
         {
             guard let container = entry.container, container !== owner, !container.isDeleted else { continue }
             guard source == nil || source === container else { return nil }

@@ -23,7 +23,7 @@ extension _EntryInverse {
     @available(
         *, unavailable,
         message:
-            "the item needs a relationship to its entry, as in 'var superitem: Playlist.OrderedSong?' in the class Song"
+            "the item needs an optional relationship to its entry, as in 'var superitem: Playlist.OrderedSong?' in the class Song"
     )
     public init<Value>(deleting keyPath: KeyPath<Item, Value>) { fatalError() }
 
@@ -31,7 +31,7 @@ extension _EntryInverse {
     @available(
         *, unavailable,
         message:
-            "the item needs a relationship to its entry, as in 'var superitem: Playlist.OrderedSong?' in the class Song"
+            "the item needs an optional relationship to its entry, as in 'var superitem: Playlist.OrderedSong?' in the class Song"
     )
     public init<Value>(keeping keyPath: KeyPath<Item, Value>) { fatalError() }
 }

@@ -35,6 +35,9 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
+        if wholeContext != nil, let session {
+            session.pages.registerRead(of: ListReference(form: self, owner: self), in: session)
+        }
         let all: [Item]? = wholeContext == nil ? models : session?.fetch(FetchDescriptor<Item>())
         return (all ?? []).filter { !$0.wasRemoved(from: session?.context) }.map(column.row)
     }

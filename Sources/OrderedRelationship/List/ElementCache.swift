@@ -11,7 +11,7 @@ final class ElementCache<Element: AnyObject> {
     static func of(_ order: ListOrder) -> ElementCache {
         if let known = order.elements { return unsafeDowncast(known, to: ElementCache.self) }
         let cache: ElementCache = ElementCache(
-            order.rows.mapAll { unsafeDowncast($0.item, to: Element.self) })
+            order.rows.items(as: Element.self))
         order.elements = cache
         return cache
     }

@@ -39,7 +39,10 @@ extension OrderedList {
 
     /// Puts items into the list's context, taking back their unsaved deletions, and returns those that can join.
     func admit(_ elements: [Element], _ session: ListSession?) -> [AnyObject] {
-        elements.compactMap { given in
+        // What is saved elsewhere must not be carried into a cascade that is already under way.
+        let isDoomed: Bool = session.map { CascadeGuard(session: $0).willDelete(list.owner) } ?? false
+        return elements.compactMap { given in
+            if isDoomed && given.persistentModelID.wasSaved { return nil }
             var item: Element = given
             if let session {
                 if item.modelContext !== session.context { item = local(item, session) }
@@ -60,8 +63,14 @@ extension OrderedList {
         guard let form else { return true }
         session.context.insert(item)
         guard item.modelContext === session.context else { return false }
+        // A rollback leaves a new item with the entries that it had, and on Apple's with their owners too.
+        if !session.traits.keepsModelsCurrent {
+            for place in session.graph.memberships(of: item)
+            where place.form.memoryKey(of: place.owner).isSaved {
+                place.form.detach([place.holder], from: place.owner, session)
+            }
+        }
         guard form.repetition != .once else { return true }
-        // A rollback leaves a new item with the entries that it had.
         for case let entry as any _OrderedEntry in form.holders(ofItem: item, atMost: .max) ?? []
         where form.owner(of: entry) == nil {
             session.detached.add(entry, item: item, in: form)

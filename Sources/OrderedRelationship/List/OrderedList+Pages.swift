@@ -50,6 +50,9 @@ extension OrderedList {
     }
 
     private func row(named name: RowName) -> Row? {
+        guard name.item.map(Self.element)?.modelContext === list.context || list.form.owned == nil else {
+            return nil
+        }
         let holders: [AnyObject]? =
             name.holder(in: list.form).map { [$0] }
             ?? name.item.flatMap { list.form.holders(ofItem: $0, atMost: .max) }

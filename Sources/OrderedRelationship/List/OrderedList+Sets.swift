@@ -16,7 +16,7 @@ extension OrderedList {
             var found: [(form: any ListForm, holder: AnyObject)] = []
             if case .holder(let holder, let form?) = name {
                 found = [(form, holder)]
-            } else {
+            } else if Self.element(item).modelContext != nil || list.context == nil {
                 let others: [any ListForm] =
                     list.form.owned == nil ? [] : FormRegistry.shared.forms(ofItem: item)
                 found = ([list.form] + others.filter { $0 !== list.form }).flatMap { form in

@@ -76,9 +76,11 @@ public struct OrderedList<Element: PersistentModel> {
 
     /// An order that has at least the shown rows.
     func order(_ session: ListSession?, isForEdit: Bool = false) -> ListOrder {
-        guard let page = selection.page, let source = pageSource(session) else { return wholeOrder(session) }
-        return PageLoader(list: list, source: source).order(for: page, isForEdit: isForEdit)
-            ?? wholeOrder(session)
+        guard let page = selection.page, let source = pageSource(session),
+            let order = PageLoader(list: list, source: source).order(for: page, isForEdit: isForEdit)
+        else { return wholeOrder(session) }
+        if !isForEdit { session?.pages.hold(order) }
+        return order
     }
 
     /// The way to read part of the list, unless all of it is at hand.

@@ -33,16 +33,15 @@ final class ListOrder {
         let form: any ListForm = list.form
         // Only numbers are sorted, which spares a retain and a release at each step.
         var keys: [(order: Int64, offset: Int)] = []
-        var unshown: [Row] = []
+        var unusual: [Int] = []
         keys.reserveCapacity(contents.count)
         for offset in contents.indices {
-            if contents[offset].isVisible {
-                keys.append((contents[offset].order, offset))
-                if contents[offset].isKeyless && form.isNewcomer(contents[offset]) { isProvisional = true }
-            } else {
-                unshown.append(contents[offset])
-            }
+            let kind: Row.Kind = contents[offset].kind
+            if kind != .hidden && kind != .deleted { keys.append((contents[offset].order, offset)) }
+            if kind != .keyed { unusual.append(offset) }
         }
+        let unshown: [Row] = unusual.lazy.map { contents[$0] }.filter { !$0.isVisible }
+        isProvisional = unusual.contains { form.isNewcomer(contents[$0]) }
         keys.sort {
             $0.order != $1.order
                 ? $0.order < $1.order : form.precedes(contents[$0.offset], contents[$1.offset])

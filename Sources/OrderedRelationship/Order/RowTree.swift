@@ -18,8 +18,8 @@ final class RowTree: RandomAccessCollection {
 
     /// A leaf has only rows, and any other node has only branches.
     private final class Node {
-        var rows: [Row] = []
-        var branches: [Branch] = []
+        @exclusivity(unchecked) var rows: [Row] = []
+        @exclusivity(unchecked) var branches: [Branch] = []
 
         var lastOrder: Int64 { branches.last?.lastOrder ?? rows.last?.order ?? .min }
 
@@ -73,19 +73,14 @@ final class RowTree: RandomAccessCollection {
             }
             return row
         }
-
-        func forEachLeaf(_ body: ([Row]) -> Void) {
-            if branches.isEmpty { body(rows) }
-            for branch in branches { branch.node.forEachLeaf(body) }
-        }
     }
 
     private static var capacity: Int { 32 }
     /// New nodes are left with room, so that the first edits do not all split one.
     private static var fill: Int { 24 }
 
-    private var root: Node = Node()
-    private(set) var endIndex: Int
+    @exclusivity(unchecked) private var root: Node = Node()
+    @exclusivity(unchecked) private(set) var endIndex: Int
 
     var startIndex: Int { 0 }
 
@@ -114,13 +109,37 @@ final class RowTree: RandomAccessCollection {
     }
 
     /// Maps every row, in O(n).
+    @inline(__always)
     func mapAll<Value>(_ transform: (borrowing Row) -> Value) -> [Value] {
         var values: [Value] = []
         values.reserveCapacity(count)
-        root.forEachLeaf { rows in
+        for rows in leaves {
             for index in rows.indices { values.append(transform(rows[index])) }
         }
         return values
+    }
+
+    /// Every row's item, in O(n).
+    func items<Item: AnyObject>(as type: Item.Type) -> [Item] {
+        Array(unsafeUninitializedCapacity: count) { buffer, filled in
+            // As objects of no particular class, they are stored with no look-up of the class for each.
+            buffer.withMemoryRebound(to: AnyObject.self) { filled = copyItems(to: $0) }
+        }
+    }
+
+    var leaves: [[Row]] {
+        var level: [Node] = [root]
+        while level.first?.branches.isEmpty == false { level = level.flatMap { $0.branches.map(\.node) } }
+        return level.map(\.rows)
+    }
+
+    private func copyItems(to buffer: UnsafeMutableBufferPointer<AnyObject>) -> Int {
+        var count: Int = 0
+        for rows in leaves {
+            for index in rows.indices { buffer.initializeElement(at: count + index, to: rows[index].item) }
+            count += rows.count
+        }
+        return count
     }
 
     /// The offset of the first row whose order is at least this one.

@@ -8,6 +8,9 @@ extension OrderedOutline {
     /// - Complexity: O(the depth of `parent`).
     public func canMove(_ nodes: some Sequence<Node>, under parent: Node?) -> Bool {
         guard let parent else { return true }
+        if let context = parent.modelContext, CascadeGuard(session: .of(context)).willDelete(parent) {
+            return false
+        }
         return !form.isDeleted(owner: parent)
             && !structure.isAnyAbove(parent, of: Set(nodes.map(ObjectIdentifier.init)))
     }
@@ -26,6 +29,22 @@ extension OrderedOutline {
     @discardableResult
     public func move(_ nodes: some Sequence<Node>, under parent: Node?, after anchor: Node?) -> Bool {
         move(nodes, under: parent) { $0.move($1, after: anchor) }
+    }
+
+    /// Moves nodes by identifier, as ``move(_:under:before:)`` does, in O(n). Those that name no node are ignored.
+    ///
+    /// - Returns: False, with no change, if the move would make a cycle or `parent` names no node.
+    @discardableResult
+    public func move(
+        ids: some Sequence<PersistentIdentifier>, under parent: PersistentIdentifier?,
+        before anchor: PersistentIdentifier?
+    ) -> Bool {
+        let owner: Node? = parent.flatMap { structure.nodes(withIDs: [$0]).first }
+        let next: Node? = anchor.flatMap { structure.nodes(withIDs: [$0]).first }
+        let nodes: [Node] = structure.nodes(withIDs: Array(ids))
+        guard parent == nil || owner != nil else { return false }
+        return OrderedList<Node>.isSet(ids)
+            ? move(Set(nodes), under: owner, before: next) : move(nodes, under: owner, before: next)
     }
 
     /// Makes a node the last child of the sibling before it. Returns false if there is none.

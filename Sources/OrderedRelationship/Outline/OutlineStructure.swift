@@ -62,6 +62,14 @@ final class OutlineStructure<Node: PersistentModel> {
         return members[ObjectIdentifier(owner)] ?? []
     }
 
+    /// The nodes that have some identifiers, in their order.
+    func nodes(withIDs ids: [PersistentIdentifier]) -> [Node] {
+        let all: [PersistentIdentifier: Node] = Dictionary(nodes.lazy.map { ($0.persistentModelID, $0) }) {
+            first, _ in first
+        }
+        return ids.compactMap { all[$0] }
+    }
+
     func hasChildren(_ node: Node) -> Bool {
         members[ObjectIdentifier(node)]?.isEmpty == false
     }

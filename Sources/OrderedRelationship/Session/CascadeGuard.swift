@@ -27,6 +27,22 @@ struct CascadeGuard {
         }
     }
 
+    /// Whether the next save's cascades will reach a model. One that may be spared does not count.
+    func willDelete(_ model: AnyObject) -> Bool {
+        guard session.services?.hasDeletions ?? !session.context.deletedModelsArray.isEmpty,
+            let start = model as? any PersistentModel
+        else { return false }
+        var seen: Set<ObjectIdentifier> = []
+        var waiting: [any PersistentModel] = [start]
+        while let next = waiting.popLast() {
+            guard seen.insert(ObjectIdentifier(next)).inserted else { continue }
+            if next.isDeleted { return next.hasChanges }
+            let sources: [any PersistentModel] = session.graph.cascadeSources(of: next)
+            if !sources.isEmpty && session.graph.memberships(of: next).count < 2 { waiting += sources }
+        }
+        return false
+    }
+
     /// Where no `willSave` comes, nothing can cut a cascade in time. This says so when an item is first at risk.
     func warnIfUnguarded(_ item: any PersistentModel, joining form: any OwnedForm) {
         guard !session.hearsOfSaves, session.graph.hasSharedItems else { return }

@@ -88,5 +88,6 @@ final class ListSession {
     private func didSave() {
         isSaving = false
         detached.forgetSettled()
+        pages.noteEdit()
     }
 }

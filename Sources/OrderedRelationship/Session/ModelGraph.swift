@@ -11,6 +11,7 @@ final class ModelGraph {
 
     private let schema: Schema
     private var entities: [ObjectIdentifier: Schema.Entity?] = [:]
+    private var cascadeEnds: [String: [Schema.Relationship]] = [:]
     private var listEnds: [String: [Schema.Relationship]] = [:]
 
     init(_ schema: Schema) {
@@ -74,6 +75,19 @@ final class ModelGraph {
             next += 1
         }
         return reached
+    }
+
+    /// The models whose deletion would cascade to one, as far as its to-ones tell.
+    func cascadeSources(of model: any PersistentModel) -> [any PersistentModel] {
+        guard let entity = entity(of: type(of: model)) else { return [] }
+        let ends: [Schema.Relationship] =
+            cascadeEnds[entity.name]
+            ?? entity.relationships.filter {
+                $0.isToOneRelationship
+                    && schema.inverse(of: $0.name, inEntity: entity.name)?.deleteRule == .cascade
+            }
+        cascadeEnds[entity.name] = ends
+        return ends.flatMap { targets(of: model, through: $0) }
     }
 
     private func targets(of model: any PersistentModel, through relationship: Schema.Relationship)

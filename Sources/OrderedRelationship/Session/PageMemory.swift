@@ -13,16 +13,18 @@ final class PageMemory {
         weak var holder: AnyObject?
     }
 
-    private static var edgeCapacity: Int { 8 }
+    private static var capacity: Int { 8 }
 
     /// How many rows have been appended, with no save, to lists that are not loaded.
     private var unsavedAppends: Int = 0
     private weak var lastAppended: (any PersistentModel)?
     private var edits: Edits?
     private var watches: [ObjectIdentifier: OrderWatch] = [:]
+    /// Observation forgets a model that is released, so the rows of the last few pages are held.
+    private var recent: [ListOrder] = []
     private var edges: [Edge] = []
 
-    /// Makes the view that is being drawn depend on this context's list edits, and on what others save to the form.
+    /// Makes the view that is being drawn depend on this context's list edits and saves, and on what others save to the form.
     func registerRead(of list: ListReference, in session: ListSession) {
         let edits: Edits = edits ?? Edits()
         self.edits = edits
@@ -32,6 +34,11 @@ final class PageMemory {
         watches[ObjectIdentifier(form)] = watch
         watch?.start(list.owner, [])
         _ = watch?.hasChanged
+    }
+
+    func hold(_ order: ListOrder) {
+        let old: [ListOrder] = recent
+        recent = old.suffix(Self.capacity - 1) + [order]
     }
 
     func noteEdit() {
@@ -48,7 +55,7 @@ final class PageMemory {
     /// Remembers the row at which the page after, or before, one that was read will start.
     func noteEdge(_ row: Row) {
         edges.removeAll { $0.holder == nil || $0.holder === row.holder }
-        edges = edges.suffix(Self.edgeCapacity - 1) + [Edge(holder: row.holder)]
+        edges = edges.suffix(Self.capacity - 1) + [Edge(holder: row.holder)]
     }
 
     /// Of the rows of an item that repeats, the one that was last at an end of a page.

@@ -12,6 +12,8 @@ extension ModelContext: ContextServices {
         return traits
     }
 
+    package var hasDeletions: Bool { !workspace.changes.deleted.isEmpty }
+
     package func isStored(_ keyPath: AnyKeyPath, in type: Any.Type) -> Bool {
         workspace.imitation.isEmpty && modelClass(of: type)?.property(at: keyPath)?.isStored == true
     }

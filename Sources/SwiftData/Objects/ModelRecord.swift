@@ -1,34 +1,36 @@
 import RowStore
 
 /// What the runtime knows about one model, apart from its attributes. The model owns it.
+///
+/// Every read of a model goes through its unchecked properties. No access to one lasts while other code runs.
 public final class _ModelRecord {
     /// Classes are never released.
     unowned(unsafe) let modelClass: _ModelClass
-    private(set) var workspace: Workspace?
+    @exclusivity(unchecked) private(set) var workspace: Workspace?
     /// The same workspace. Every read asks it two questions, and this way spares a retain.
-    private var borrowedWorkspace: Borrowed<Workspace>?
+    @exclusivity(unchecked) private var borrowedWorkspace: Borrowed<Workspace>?
     /// The store that the model was saved in. It outlasts a deletion, so that the identifier does.
-    var origin: StoreIdentity?
+    @exclusivity(unchecked) var origin: StoreIdentity?
     /// The row's identifier once saved. Before that a temporary one, or 0 if none was asked for.
-    var key: Int64 = 0
-    private(set) var links: Links = Links()
+    @exclusivity(unchecked) var key: Int64 = 0
+    @exclusivity(unchecked) private(set) var links: Links = Links()
     /// The properties of a saved model that were set since.
-    var changed: PropertySet = PropertySet()
+    @exclusivity(unchecked) var changed: PropertySet = PropertySet()
     /// The properties that something else has changed in the store.
-    var stale: PropertyMask = []
+    @exclusivity(unchecked) var stale: PropertyMask = []
     /// The rows that were loaded together with this one.
-    var cohort: Cohort?
+    @exclusivity(unchecked) var cohort: Cohort?
     /// The model that already stood for the row that this one's insert updated.
-    var mergedInto: AnyObject?
+    @exclusivity(unchecked) var mergedInto: AnyObject?
     /// Made at the first read that may be tracked, since the model has no observers before that.
-    private(set) var observers: ModelObservers?
+    @exclusivity(unchecked) private(set) var observers: ModelObservers?
     /// A bit for each of the workspace's watches that has the model.
-    var watchBits: UInt64 = 0
+    @exclusivity(unchecked) var watchBits: UInt64 = 0
     /// The row that the save under way gives an inserted model.
     var reservedRow: Int64 = 0
     /// The model's place among those that the collector is examining.
     var collectorOffset: Int32 = 0
-    private(set) var life: Life = .new
+    @exclusivity(unchecked) private(set) var life: Life = .new
 
     public init(_ modelClass: _ModelClass) {
         self.modelClass = modelClass

@@ -17,9 +17,9 @@ final class RowTable {
     }
 
     /// The count is a power of two, and at least half are unused.
-    private var slots: [Slot] = [Slot()]
+    @exclusivity(unchecked) private var slots: [Slot] = [Slot()]
     /// The rows, some of whose models may be gone.
-    private(set) var usedCount: Int = 0
+    @exclusivity(unchecked) private(set) var usedCount: Int = 0
 
     deinit {
         for slot in slots { slot.pointer.map(swiftdata_unpin) }
