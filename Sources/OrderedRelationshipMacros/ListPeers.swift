@@ -23,7 +23,7 @@ struct ListPeers {
         let definition: String = """
             {
                 let key = \\\(item).\(position.source)
-                let column = _KeyColumn<\(item)>(key, read: { $0.\(position.source) })
+                let column = _KeyColumn<\(item)>(key, read: { $0.\(position.source) }, write: { $0.\(position.source) = $1 })
                 return .init(_children: \(rows(of: item)), column: column\(legacy))
             }()
             """

@@ -30,11 +30,14 @@ struct PersistedPropertyMacro: AccessorMacro, PeerMacro {
         in context: some MacroExpansionContext
     ) -> [DeclSyntax] {
         guard let property = PersistedProperty(declaration) else { return [] }
+        // Only the accessors use a slot, and none of them lends it out, so no access can overlap another.
         let slot: TokenSyntax = .identifier(property.slot)
         let value: ExprSyntax = property.binding.initializer?.value.trimmed ?? "nil"
-        guard let type = property.type else { return ["private var \(slot) = Swift.Optional.some(\(value))"] }
+        guard let type = property.type else {
+            return ["@exclusivity(unchecked) private var \(slot) = Swift.Optional.some(\(value))"]
+        }
         let stored: TypeSyntax = type.wrappedType.map { "Swift.Optional<\($0)>" } ?? type
         let initial: ExprSyntax = property.hasDefault ? ".some(\(value))" : ".none"
-        return ["private var \(slot): Swift.Optional<\(stored)> = \(initial)"]
+        return ["@exclusivity(unchecked) private var \(slot): Swift.Optional<\(stored)> = \(initial)"]
     }
 }

@@ -87,8 +87,8 @@ enum LoopWorkloads<Owner: RawListOwner> {
 
     private static func rereading() throws -> Comparison {
         let store: ScratchStore = try ScratchStore(Owner.self)
+        _ = try Owner.filled(100_000, in: store.open())
         let context: ModelContext = try store.open()
-        _ = try Owner.filled(100_000, in: context)
         func read(_ context: ModelContext) throws -> Double {
             let run: (seconds: Double, result: [Owner.Item]) = try timed {
                 try context.fetch(FetchDescriptor<Owner>())[0].items
@@ -96,6 +96,7 @@ enum LoopWorkloads<Owner: RawListOwner> {
             try check(run.result.count == 100_000, "read again")
             return run.seconds
         }
+        _ = try read(context)
         let values: (ours: Double, baseline: Double) = try medianPair(runs: 9) {
             _ = try Owner.filled(0, in: store.open())
             return try read(context)

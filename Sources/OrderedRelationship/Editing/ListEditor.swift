@@ -42,9 +42,13 @@ struct ListEditor {
 
     /// Slots that move the items that the list has, and add the others.
     func slots(moving wanted: [AnyObject], taking: Bool) -> [Slot] {
-        var seen: Set<ObjectIdentifier> = []
+        guard wanted.count != 1 else {
+            return slots(
+                wanted, [order.offsets(ofItem: wanted[0]).first], existing: Slot.moved, taking: taking)
+        }
+        var seen: Set<ObjectIdentifier> = Set(minimumCapacity: wanted.count)
         let items: [AnyObject] =
-            form.repetition == .any || wanted.count == 1
+            form.repetition == .any
             ? wanted : wanted.reversed().filter { seen.insert(ObjectIdentifier($0)).inserted }.reversed()
         var present: [ObjectIdentifier: ArraySlice<Int>] = order.offsets(of: items).mapValues { $0[...] }
         return slots(
@@ -69,8 +73,8 @@ struct ListEditor {
     /// Puts a block into a gap, unless that leaves the compared rows, by default all, as they are.
     func place(_ block: [Slot], at gap: Int, among compared: ShownRows? = nil) {
         let moved: [Int] = block.compactMap(\.movedOffset)
-        let compared: ShownRows = compared ?? Selection().shown(in: order)
         if moved.count == block.count && unplaced(in: block).isEmpty {
+            let compared: ShownRows = compared ?? Selection().shown(in: order)
             guard let first = moved.first else { return }
             let start: Int = compared.count(before: first)
             let isInPlace: Bool =
@@ -122,6 +126,11 @@ struct ListEditor {
     }
 
     private func unplaced(in block: [Slot]) -> Set<Int> {
-        Set(block.lazy.compactMap(\.movedOffset).filter { form.isUnplaced(rows[$0]) })
+        var offsets: Set<Int> = []
+        for case .moved(let offset) in block
+        where rows.kind(at: offset) != .keyed && form.isUnplaced(rows[offset]) {
+            offsets.insert(offset)
+        }
+        return offsets
     }
 }

@@ -14,16 +14,18 @@ struct OrderWriter {
     func write(_ block: [Slot], at gap: Int) {
         let rows: RowTree = order.rows
         let moved: [Int] = block.compactMap(\.movedOffset).sorted()
-        func staying(from start: Int, by step: Int) -> Row? {
+        func staying(from start: Int, by step: Int) -> Int? {
             var offset: Int = start
             var index: Int = moved.indices.partitionPoint { moved[$0] >= start }
             while moved.indices.contains(index) && moved[index] == offset {
                 (offset, index) = (offset + step, index + step)
             }
-            return rows.indices.contains(offset) ? rows[offset] : nil
+            return rows.indices.contains(offset) ? offset : nil
         }
-        let bounds: (Row?, Row?) = (staying(from: gap - 1, by: -1), staying(from: gap, by: 1))
-        let (lower, upper): (Position?, Position?) = (bounds.0?.position, bounds.1?.position)
+        let bounds: (Int?, Int?) = (staying(from: gap - 1, by: -1), staying(from: gap, by: 1))
+        let (lower, upper): (Position?, Position?) = (
+            bounds.0.flatMap(rows.position), bounds.1.flatMap(rows.position)
+        )
         let hasRoom: Bool =
             bounds.1 == nil || upper.map { upper in lower.map { $0 < upper } ?? !upper.isLowest } ?? false
         guard hasRoom, !order.isProvisional else {

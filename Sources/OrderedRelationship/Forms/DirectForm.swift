@@ -7,11 +7,24 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
 {
     private typealias ToOne = ReferenceWritableKeyPath<Item, Owner?>
 
+    /// The child's relationship to its owner. The macro cannot see it, so it comes from a schema.
+    private final class Inverse {
+        let exists: Bool
+        let toOne: AnyKeyPath?
+        /// Without this, the owner's array is edited.
+        let optionalToOne: ToOne?
+
+        init(_ relationship: Schema.Relationship?) {
+            exists = relationship != nil
+            toOne = relationship?.isToOneRelationship == true ? relationship?.keypath : nil
+            optionalToOne = toOne as? ToOne
+        }
+    }
+
     let column: _KeyColumn<Item>
     private let children: _OwnedRows<Owner, Item>
     private let lock: NSLock = NSLock()
-    /// The child's relationship to its owner, once a schema has been asked. The macro cannot see it.
-    private var knownInverse: AnyKeyPath??
+    private var knownInverse: Inverse?
 
     init(_ children: _OwnedRows<Owner, Item>, _ column: _KeyColumn<Item>) {
         self.children = children
@@ -28,7 +41,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
 
     var isIndexed: Bool { children.isIndexed }
 
-    var knowsOwners: Bool { inverse(in: nil) != nil }
+    var knowsOwners: Bool { inverse(in: nil)?.toOne != nil }
 
     var holderTakesItem: Bool { true }
 
@@ -48,7 +61,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
 
     func owner(of holder: AnyObject) -> AnyObject? {
         let child: Item = item(holder)
-        return inverse(in: child.modelContext).flatMap { child[keyPath: $0] as? Owner }
+        return inverse(in: child.modelContext)?.toOne.flatMap { child[keyPath: $0] as? Owner }
     }
 
     func item(of holder: AnyObject) -> (any PersistentModel)? { item(holder) }
@@ -74,7 +87,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     /// It climbs from the owner if it knows the inverse, and otherwise descends from the item.
     func makesCycle(_ item: AnyObject, in owner: AnyObject) -> Bool {
         guard Owner.self == Item.self else { return false }
-        let climbs: Bool = inverse(in: context(of: owner)) != nil
+        let climbs: Bool = inverse(in: context(of: owner))?.toOne != nil
         guard item === owner || !children.holders(of: item).isEmpty else { return false }
         let goal: AnyObject = climbs ? item : owner
         var seen: Set<ObjectIdentifier> = []
@@ -105,9 +118,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     func makeHolders(for items: [AnyObject], in owner: AnyObject, taking: Bool, _ session: ListSession?)
         -> [AnyObject]
     {
-        guard let session, inverse(in: session.context) == nil,
-            session.context.container.schema.inverse(of: name, inEntity: String(describing: Owner.self))
-                == nil,
+        guard let session, inverse(in: session.context)?.exists == false,
             items.contains(where: { !column.read(item($0)).isEmpty || item($0).persistentModelID.wasSaved })
         else { return items }
         let moving: Set<ObjectIdentifier> = Set(items.map(ObjectIdentifier.init))
@@ -145,17 +156,15 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         }
     }
 
-    /// `nil` if the child has no optional to-one to its owner. The owner's array is then edited.
     private func toOne(in session: ListSession?) -> ToOne? {
-        inverse(in: session?.context) as? ToOne
+        inverse(in: session?.context)?.optionalToOne
     }
 
-    private func inverse(in context: ModelContext?) -> AnyKeyPath? {
+    private func inverse(in context: @autoclosure () -> ModelContext?) -> Inverse? {
         if let known = lock.withLock({ knownInverse }) { return known }
-        guard let schema = context?.container.schema else { return nil }
-        let found: Schema.Relationship? = schema.inverse(of: name, inEntity: String(describing: Owner.self))
-        let keyPath: AnyKeyPath? = found?.isToOneRelationship == true ? found?.keypath : nil
-        lock.withLock { knownInverse = .some(keyPath) }
-        return keyPath
+        guard let schema = context()?.container.schema else { return nil }
+        let inverse: Inverse = Inverse(schema.inverse(of: name, inEntity: String(describing: Owner.self)))
+        lock.withLock { knownInverse = inverse }
+        return inverse
     }
 }

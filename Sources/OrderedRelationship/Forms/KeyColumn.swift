@@ -4,21 +4,24 @@ import SwiftData
 /// The attributes in which a model stores its own position.
 public struct _KeyColumn<Model: PersistentModel> {
     let key: ReferenceWritableKeyPath<Model, String>
-    /// Reads the key. Where the macro can give it, a closure is much quicker than the key path.
+    /// Where the macro can give them, closures are much quicker than the key path.
     let read: (Model) -> String
+    private let write: (Model, String) -> Void
     private(set) var legacyRule: LegacyRule = .none
     private(set) var legacy: AnyKeyPath?
     private var legacyOrder: (Model) -> Int64? = { _ in nil }
     /// Writes the legacy value of an order unless only asked, and returns whether the model lacked it.
     private var updateLegacy: ((Model, _ order: Int64, _ isOnlyAsking: Bool) -> Bool)?
 
-    public init(_ key: ReferenceWritableKeyPath<Model, String>, read: @escaping (Model) -> String) {
-        self.key = key
-        self.read = read
+    public init(
+        _ key: ReferenceWritableKeyPath<Model, String>, read: @escaping (Model) -> String,
+        write: @escaping (Model, String) -> Void
+    ) {
+        (self.key, self.read, self.write) = (key, read, write)
     }
 
     init(_ key: ReferenceWritableKeyPath<Model, String>) {
-        self.init(key) { $0[keyPath: key] }
+        self.init(key, read: { $0[keyPath: key] }, write: { $0[keyPath: key] = $1 })
     }
 
     public func reading(legacy: KeyPath<Model, some LegacyPosition>) -> _KeyColumn {
@@ -64,7 +67,7 @@ public struct _KeyColumn<Model: PersistentModel> {
     }
 
     func write(_ position: Position, to model: Model) {
-        model[keyPath: key] = position.key
+        self.write(model, position.key)
         _ = updateLegacy?(model, position.order, false)
     }
 

@@ -171,9 +171,9 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     /// An item's entries, less those that a rollback has left behind in Apple's arrays.
     private func liveEntries(of item: Item) -> [Entry] {
         let all: [Entry] = inverse.entries(item)
-        guard let context = item.modelContext, !ListSession.of(context).traits.keepsModelsCurrent else {
-            return all
-        }
+        guard !all.isEmpty, let context = item.modelContext,
+            !ListSession.of(context).traits.keepsModelsCurrent
+        else { return all }
         return all.filter { $0.modelContext != nil }
     }
 

@@ -43,5 +43,8 @@ extension _KeyColumn {
         message:
             "'positionName' must name a String, as in 'var position: String = \"\"'; name an old index or date with 'legacyPositionName'"
     )
-    public init<Value>(_ key: KeyPath<Model, Value>, read: @escaping (Model) -> Value) { fatalError() }
+    public init<Value>(
+        _ key: KeyPath<Model, Value>, read: @escaping (Model) -> Value,
+        write: @escaping (Model, Value) -> Void
+    ) { fatalError() }
 }

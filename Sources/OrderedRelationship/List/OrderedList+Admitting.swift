@@ -11,17 +11,11 @@ extension OrderedList {
         elements.map { local($0, session) }.filter { !$0.isDeleted }
     }
 
-    /// Runs an edit that adds items. A set's come in the order of their lists.
-    func adding(_ elements: some Sequence<Element>, _ body: ([AnyObject], ListSession?) -> Void) {
-        guard Self.isSet(elements) else { return admitting(Array(elements), body) }
-        admitting(inListOrder(elements.map(name)).compactMap(\.item).map(Self.element), body)
-    }
-
     /// Runs an edit with those of some items that can join the list. None can if its owner is deleted.
     func admitting(_ elements: [Element], _ body: ([AnyObject], ListSession?) -> Void) {
         guard !elements.isEmpty, prepareOwner(for: elements) else { return }
         change { session in
-            let items: [AnyObject] = admit(elements, session)
+            let items: [AnyObject] = admit(elements, session).compactMap { $0 }
             if !items.isEmpty { body(items, session) }
         }
     }
@@ -29,7 +23,7 @@ extension OrderedList {
     /// Puts the owner into its items' context, as iOS 17 needs before they are linked. False if it is deleted.
     func prepareOwner(for elements: [Element]) -> Bool {
         guard !list.form.isDeleted(owner: list.owner) else { return false }
-        if let form = list.form.owned, list.context == nil,
+        if list.context == nil, let form = list.form.owned,
             let context = elements.lazy.compactMap(\.modelContext).first
         {
             form.insert(list.owner, into: context)
@@ -37,19 +31,17 @@ extension OrderedList {
         return true
     }
 
-    /// Puts items into the list's context, taking back their unsaved deletions, and returns those that can join.
-    func admit(_ elements: [Element], _ session: ListSession?) -> [AnyObject] {
+    /// Puts items into the list's context, taking back their unsaved deletions. Those that cannot join become `nil`.
+    func admit(_ elements: [Element], _ session: ListSession?) -> [AnyObject?] {
         // What is saved elsewhere must not be carried into a cascade that is already under way.
         let isDoomed: Bool = session.map { CascadeGuard(session: $0).willDelete(list.owner) } ?? false
-        return elements.compactMap { given in
-            if isDoomed && given.persistentModelID.wasSaved { return nil }
-            var item: Element = given
-            if let session {
-                if item.modelContext !== session.context { item = local(item, session) }
-                guard enter(item, session) else { return nil }
-            }
-            return item.isDeleted || list.form.makesCycle(item, in: list.owner) ? nil : item
+        var items: [AnyObject?] = Array(repeating: nil, count: elements.count)
+        for index in elements.indices where !(isDoomed && elements[index].persistentModelID.wasSaved) {
+            let item: Element = local(elements[index], session)
+            if let session, !enter(item, session) { continue }
+            if !item.isDeleted && !list.form.makesCycle(item, in: list.owner) { items[index] = item }
         }
+        return items
     }
 
     /// Returns whether the item can be related to the list's owner.

@@ -43,7 +43,7 @@ public struct _ArrayEdit<Element: PersistentModel> {
                 !$0.isDeleted && !$0.wasRemoved && ($0.modelContext ?? session.context) === session.context
             })
         else { return false }
-        let items: [AnyObject] = list.admit(new, session)
+        let items: [AnyObject] = list.admit(new, session).compactMap { $0 }
         let hasRepeats: Bool = new.count > 1 && Set(items.map(ObjectIdentifier.init)).count < new.count
         guard items.count == new.count, session.orders.trusted(list.list) === shown,
             list.list.form.repetition == .any
@@ -89,7 +89,8 @@ extension OrderedList {
                 $0.modelContext === session?.context && list.form.makesCycle($0, in: list.owner)
             })
         else { return }
-        items = elements.indices.flatMap { matches[$0] == nil ? admit([elements[$0]], session) : [items[$0]] }
+        var admitted: ArraySlice<AnyObject?> = admit(new, session)[...]
+        items = zip(items, matches).compactMap { $1 == nil ? admitted.removeFirst() : $0 }
         if list.form.repetition != .any {
             items = ArrayChange.swappingOverwritten(items, was: before.map(\.item))
         }

@@ -6,30 +6,24 @@ extension OrderedList {
     ///
     /// - Complexity: Writes the item's row, and its entry in the linked form.
     public func append(_ element: Element) {
-        append(contentsOf: CollectionOfOne(element))
+        append([element])
     }
 
     /// Adds items at the end.
     public func append(contentsOf elements: some Sequence<Element>) {
-        guard selection.page == nil else { return insert(contentsOf: elements, at: .max) }
-        adding(elements) { items, session in
-            let end: OrderedList = endForAppending(items, session)
-            end.withEditor(session, naming: items) { $0.place($0.slots(adding: items), at: $0.rows.count) }
-        }
+        append(inOrder(elements))
     }
 
     /// Adds an item before the row that is now at an offset.
     ///
     /// The offset does not count the item itself if it is in the list only because it was given its owner.
     public func insert(_ element: Element, at offset: Int) {
-        insert(contentsOf: CollectionOfOne(element), at: offset)
+        insert([element], at: offset)
     }
 
     /// Adds items before the row that is now at an offset.
     public func insert(contentsOf elements: some Sequence<Element>, at offset: Int) {
-        adding(elements) { items, session in
-            withEditor(session, naming: items) { $0.insert(items, at: offset) }
-        }
+        insert(inOrder(elements), at: offset)
     }
 
     /// Adds an item before another, or at the end if that is `nil` or no longer in the list.
@@ -44,12 +38,12 @@ extension OrderedList {
 
     /// Adds items before another, or at the end if that is `nil` or no longer in the list.
     public func insert(contentsOf elements: some Sequence<Element>, before anchor: Element?) {
-        insert(elements, at: Destination(anchor.map(name), isAfter: false))
+        insert(inOrder(elements), at: Destination(anchor.map(name), isAfter: false))
     }
 
     /// Adds items after another: at the start if that is `nil`, and at the end if it is no longer in the list.
     public func insert(contentsOf elements: some Sequence<Element>, after anchor: Element?) {
-        insert(elements, at: Destination(anchor.map(name), isAfter: true))
+        insert(inOrder(elements), at: Destination(anchor.map(name), isAfter: true))
     }
 
     /// Moves rows before the row that is now at `destination`, as SwiftUI's `onMove` asks.
@@ -136,8 +130,22 @@ extension OrderedList {
         OrderedList(list: list).edit { $0.backfill() }
     }
 
-    private func insert(_ elements: some Sequence<Element>, at destination: Destination) {
-        adding(elements) { items, session in
+    private func append(_ elements: [Element]) {
+        guard selection.page == nil else { return insert(elements, at: .max) }
+        admitting(elements) { items, session in
+            let end: OrderedList = endForAppending(items, session)
+            end.withEditor(session, naming: items) { $0.place($0.slots(adding: items), at: $0.rows.count) }
+        }
+    }
+
+    private func insert(_ elements: [Element], at offset: Int) {
+        admitting(elements) { items, session in
+            withEditor(session, naming: items) { $0.insert(items, at: offset) }
+        }
+    }
+
+    private func insert(_ elements: [Element], at destination: Destination) {
+        admitting(elements) { items, session in
             withEditor(session, naming: items, anchor: destination.anchor) { editor in
                 editor.place(
                     editor.slots(adding: items),

@@ -6,6 +6,11 @@ extension OrderedList {
         Values.self == Set<Values.Element>.self
     }
 
+    func inOrder(_ elements: some Sequence<Element>) -> [Element] {
+        Self.isSet(elements)
+            ? inListOrder(elements.map(name)).compactMap(\.item).map(Self.element) : Array(elements)
+    }
+
     /// Sorts rows as their lists have them: this list's first, then those of others, then items that are in none.
     func inListOrder(_ names: [RowName]) -> [RowName] {
         typealias Place = (

@@ -100,6 +100,22 @@ final class ListOrder {
             && contents.allSatisfy { rowsByHolder[$0.holderID]?.isUnchanged(in: $0) ?? false }
     }
 
+    /// The same for a watched order, which has no table of its rows. Ties and unshown rows count as a difference.
+    func agreesWhenSorted(with contents: [Row]) -> Bool {
+        guard contents.count == rows.count, unshown.isEmpty, shadows.isEmpty else { return false }
+        var keys: [(order: Int64, offset: Int)] = contents.indices.map { (contents[$0].order, $0) }
+        keys.sort { $0.order < $1.order }
+        var start: Int = 0
+        for leaf in rows.leaves {
+            for index in leaf.indices where !leaf[index].isUnchanged(in: contents[keys[start + index].offset])
+            {
+                return false
+            }
+            start += leaf.count
+        }
+        return true
+    }
+
     /// The offset of the first row that does not come before this one.
     func offset(reaching row: Row) -> Int {
         let start: Int = rows.firstOffset(reaching: row.order)
@@ -116,19 +132,21 @@ final class ListOrder {
         return offset < rows.count && rows[offset].holder === holder ? offset : nil
     }
 
-    /// The offsets of the rows of some items, ascending for each.
+    /// The ascending offsets of an item's rows.
+    func offsets(ofItem item: AnyObject) -> [Int] {
+        search(for: item)
+            ?? rows.mapAll { $0.itemID }.enumerated().filter { $1 == ObjectIdentifier(item) }.map(\.offset)
+    }
+
+    /// The same for several items.
     func offsets(of items: [AnyObject]) -> [ObjectIdentifier: [Int]] {
         var found: [ObjectIdentifier: [Int]] = [:]
-        if watch != nil && items.count < rows.count / 8 {
-            let holders: [[AnyObject]] = items.compactMap {
-                list.form.holders(ofItem: $0, atMost: rows.count / 8)
+        let searched: [[Int]] = items.count < rows.count / 8 ? items.compactMap(search) : []
+        if searched.count == items.count {
+            for (item, offsets) in zip(items, searched) where !offsets.isEmpty {
+                found[ObjectIdentifier(item)] = offsets
             }
-            if holders.count == items.count {
-                for (item, holders) in zip(items, holders) where !holders.isEmpty {
-                    found[ObjectIdentifier(item)] = holders.compactMap(offset(ofHolder:)).sorted()
-                }
-                return found
-            }
+            return found
         }
         guard !rows.isEmpty else { return found }
         let wanted: Set<ObjectIdentifier> = Set(items.lazy.map(ObjectIdentifier.init))
@@ -157,5 +175,14 @@ final class ListOrder {
             rows.insert(row, at: offset + step)
             if let watch { watch.add(row) } else { rowsByHolder[row.holderID] = row }
         }
+    }
+
+    /// Finds an item's rows by their keys, unless a pass is quicker or the item's links may be out of date.
+    private func search(for item: AnyObject) -> [Int]? {
+        guard watch != nil, let holders = list.form.holders(ofItem: item, atMost: rows.count / 8) else {
+            return nil
+        }
+        let offsets: [Int] = holders.compactMap(offset(ofHolder:))
+        return offsets.count > 1 ? offsets.sorted() : offsets
     }
 }

@@ -22,9 +22,17 @@ struct Row {
     let item: AnyObject
     /// The whole part of the position, or the lowest if there is none. It is nearly always enough to sort by.
     let order: Int64
-    /// The stored text, which may be malformed.
-    let key: String
+    /// The stored text, or `nil` if that is just the order's key. Most are, and then copying a row retains no text.
+    let text: String?
     let kind: Kind
+
+    init(holder: AnyObject, item: AnyObject, order: Int64, key: String, kind: Kind) {
+        (self.holder, self.item, self.order, self.kind) = (holder, item, order, kind)
+        text = Position.isKey(key, ofWhole: order) ? nil : key
+    }
+
+    /// The stored text, which may be malformed.
+    var key: String { text ?? Position(order: order).key }
 
     var holderID: ObjectIdentifier { ObjectIdentifier(holder) }
 
@@ -34,10 +42,13 @@ struct Row {
 
     var isKeyless: Bool { kind == .legacy || kind == .unplaced }
 
-    var position: Position? {
+    var position: Position? { Self.position(order: order, text: text, kind: kind) }
+
+    static func position(order: Int64, text: String?, kind: Kind) -> Position? {
         guard kind != .unplaced else { return nil }
         // If the two disagree, a version of the app that knows only `order` moved the entry.
-        return Position(key: key).flatMap { $0.order == order ? $0 : nil } ?? Position(order: order)
+        return text.flatMap(Position.init(key:)).flatMap { $0.order == order ? $0 : nil }
+            ?? Position(order: order)
     }
 
     func moved(to position: Position) -> Row {
@@ -45,6 +56,7 @@ struct Row {
     }
 
     func isUnchanged(in later: Row) -> Bool {
-        order == later.order && item === later.item && kind == later.kind && key == later.key
+        order == later.order && holder === later.holder && item === later.item && kind == later.kind
+            && text == later.text
     }
 }

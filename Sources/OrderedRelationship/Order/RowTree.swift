@@ -1,3 +1,5 @@
+import OrderingCore
+
 /// Rows in order, in a B-tree whose branches count the rows below them.
 ///
 /// Finding, adding or removing the row at an offset takes O(log n). Nodes split when they are full and go when
@@ -103,9 +105,21 @@ final class RowTree: RandomAccessCollection {
     }
 
     subscript(offset: Int) -> Row {
-        var (node, offset): (Node, Int) = (root, offset)
-        while !node.branches.isEmpty { node = node.branches[node.branch(at: &offset)].node }
-        return node.rows[offset]
+        var offset: Int = offset
+        return leaf(at: &offset).rows[offset]
+    }
+
+    /// These two leave the row's models untouched. In a long list, each would be a miss in the processor's cache.
+    func position(at offset: Int) -> Position? {
+        var offset: Int = offset
+        let leaf: Node = leaf(at: &offset)
+        return Row.position(
+            order: leaf.rows[offset].order, text: leaf.rows[offset].text, kind: leaf.rows[offset].kind)
+    }
+
+    func kind(at offset: Int) -> Row.Kind {
+        var offset: Int = offset
+        return leaf(at: &offset).rows[offset].kind
     }
 
     /// Maps every row, in O(n).
@@ -131,6 +145,13 @@ final class RowTree: RandomAccessCollection {
         var level: [Node] = [root]
         while level.first?.branches.isEmpty == false { level = level.flatMap { $0.branches.map(\.node) } }
         return level.map(\.rows)
+    }
+
+    /// The leaf that holds an offset, which becomes an offset in it.
+    private func leaf(at offset: inout Int) -> Node {
+        var node: Node = root
+        while !node.branches.isEmpty { node = node.branches[node.branch(at: &offset)].node }
+        return node
     }
 
     private func copyItems(to buffer: UnsafeMutableBufferPointer<AnyObject>) -> Int {

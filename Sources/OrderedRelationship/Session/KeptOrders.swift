@@ -47,7 +47,10 @@ final class KeptOrders {
 
     private func read(_ list: ListReference, in session: ListSession) -> ListOrder {
         let contents: [Row] = list.form.contents(of: list.owner, in: session)
-        if let old = usable(list), old.watch == nil, old.agrees(with: contents) {
+        if let old = usable(list),
+            old.watch == nil ? old.agrees(with: contents) : old.agreesWhenSorted(with: contents)
+        {
+            old.watch?.start(list.owner, [])
             touch(old)
             return old
         }

@@ -5,7 +5,8 @@ final class ChangeTracker {
     /// May hold a model twice, or one that was inserted again.
     private var deletions: [Node] = []
     private var deletedCount: Int = 0
-    private var temporaryKeys: [Int64: Node] = [:]
+    /// Made when a model is first looked up by a temporary identifier.
+    private var temporaryKeys: [Int64: Node]?
     /// By class ordinal. One is made when a fetch first needs it, and kept up to date until the save.
     private var pendingByClass: [Int: PendingModels] = [:]
     /// Whether a relationship that was changed here was also changed in the store meanwhile.
@@ -53,11 +54,15 @@ final class ChangeTracker {
     }
 
     func noteTemporaryKey(of node: Node) {
-        if !isClosed { temporaryKeys[node.record.key] = node }
+        if !isClosed { temporaryKeys?[node.record.key] = node }
     }
 
     func node(withTemporaryKey key: Int64) -> Node? {
-        temporaryKeys[key]
+        if temporaryKeys == nil {
+            temporaryKeys = [:]
+            for node in inserted where node.record.key != 0 { noteTemporaryKey(of: node) }
+        }
+        return temporaryKeys?[key]
     }
 
     func pending(of modelClass: _ModelClass) -> PendingModels {
@@ -89,7 +94,7 @@ final class ChangeTracker {
     func release() {
         assert(Callbacks.areDeferred)
         for nodes in [inserted, updated, deletions] { Callbacks.release(all: nodes) }
-        (inserted, updated, deletions, temporaryKeys, pendingByClass) = ([], [], [], [:], [:])
+        (inserted, updated, deletions, temporaryKeys, pendingByClass) = ([], [], [], nil, [:])
         deletedCount = 0
         isContested = false
     }

@@ -13,11 +13,12 @@ final class Watches {
         return slots[slot]
     }
 
-    /// A bit can outlast its watch. The slot's next watch then hears of a change too many, which is safe.
+    /// A bit can outlast its watch, and its context. The slot's next watch then hears of a change too many, which is safe.
     func noteChange(of record: _ModelRecord, _ mask: PropertyMask, isNews: Bool = false) {
         var bits: UInt64 = record.watchBits
         while bits != 0 {
-            if let watch = slots[bits.trailingZeroBitCount], watch.modelClass === record.modelClass,
+            let slot: Int = bits.trailingZeroBitCount
+            if slot < slots.count, let watch = slots[slot], watch.modelClass === record.modelClass,
                 !watch.mask.isDisjoint(with: mask)
             {
                 watch.noteChange(isNews: isNews)
@@ -41,7 +42,8 @@ final class Watch: ModelWatch {
     fileprivate let mask: PropertyMask
     fileprivate let modelClass: _ModelClass
     private let slot: Int
-    private weak var workspace: Workspace?
+    /// It is held until ``end()``: a weak reference would slow every retain of it.
+    private var workspace: Workspace?
     private var isSet: Bool = false
     private var observers: ModelObservers?
 

@@ -74,7 +74,7 @@ final class Workspace {
 
     private func adopt(_ node: Node) {
         if node.record.origin != nil { (node.record.origin, node.record.key) = (nil, 0) }
-        (node.record.watchBits, node.record.stale) = (0, [])
+        node.record.stale = []
         node.record.become(.inserted, in: self)
         changes.trackInsertion(of: node)
     }

@@ -51,7 +51,9 @@ struct Codec<Value> {
 
 extension Codec where Value: ColumnValue {
     static var column: Codec {
-        Codec(kind: Value.kind, placeholder: Value.placeholder, encode: \.stored) { stored in
+        Codec(kind: Value.kind, placeholder: Value.placeholder) {
+            $0.stored
+        } decode: { stored in
             guard let value = Value(stored: stored) else { throw CodecError("it is not a \(Value.self)") }
             return value
         }
