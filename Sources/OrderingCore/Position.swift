@@ -53,17 +53,12 @@ public struct Position: Comparable, Hashable, Sendable {
         lhs.order == rhs.order && lhs.key == rhs.key
     }
 
-    /// Whether some text is the key of the position that has this whole part and no fraction.
-    package static func isKey(_ text: String, ofWhole order: Int64) -> Bool {
-        var text: String = text
-        return text.withUTF8 {
-            $0.count == KeyFormat.wholeDigits && KeyFormat.whole(ofKey: $0) == KeyFormat.whole(of: order)
-        }
-    }
+    /// Whether the position has no fraction.
+    package var isWhole: Bool { key.utf8.count == KeyFormat.wholeDigits }
 
     /// Whether nothing fits before this position.
     package var isLowest: Bool {
-        order == .min && key.utf8.count == KeyFormat.wholeDigits
+        order == .min && isWhole
     }
 }
 

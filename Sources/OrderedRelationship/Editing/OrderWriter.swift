@@ -36,18 +36,17 @@ struct OrderWriter {
         let sources: [ListOrder] = releaseFromOtherLists(block)
         following(sources) {
             var added: [AnyObject] = []
-            let new: [Row] = zip(block, positions(block.count, between: lower, and: upper)).map {
-                slot, position in
+            var new: [Row] = []
+            for (slot, position) in zip(block, positions(block.count, between: lower, and: upper)) {
                 switch slot {
                 case .kept(let offset), .moved(let offset):
                     let row: Row = rows[offset]
                     write(position, to: row)
-                    return row.moved(to: position)
+                    if order.isKept { new.append(Row(row.holder, item: row.item, at: position)) }
                 case .added(let holder, let item):
                     list.form.write(position, to: holder)
                     added.append(holder)
-                    return Row(
-                        holder: holder, item: item, order: position.order, key: position.key, kind: .keyed)
+                    if order.isKept { new.append(Row(holder, item: item, at: position)) }
                 }
             }
             attach(added)

@@ -53,17 +53,11 @@ public struct _KeyColumn<Model: PersistentModel> {
     }
 
     func row(_ model: Model) -> Row {
-        guard !model.isDeleted else {
-            return Row(holder: model, item: model, order: .min, key: "", kind: .deleted)
-        }
+        guard !model.isDeleted else { return Row(holder: model, order: .min, text: "", kind: .deleted) }
         let key: String = read(model)
-        if let order = Position(key: key)?.order {
-            return Row(holder: model, item: model, order: order, key: key, kind: .keyed)
-        }
+        if let position = Position(key: key) { return Row(model, item: model, at: position) }
         let order: Int64? = legacyOrder(model)
-        return Row(
-            holder: model, item: model, order: order ?? .min, key: key,
-            kind: order == nil ? .unplaced : .legacy)
+        return Row(holder: model, order: order ?? .min, text: key, kind: order == nil ? .unplaced : .legacy)
     }
 
     func write(_ position: Position, to model: Model) {

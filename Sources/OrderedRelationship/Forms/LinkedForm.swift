@@ -178,12 +178,11 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     }
 
     private func row(_ entry: Entry) -> Row {
-        guard !entry.isDeleted else {
-            return Row(holder: entry, item: entry, order: .min, key: "", kind: .deleted)
-        }
-        let item: Item? = entry.item
+        guard !entry.isDeleted else { return Row(holder: entry, order: .min, text: "", kind: .deleted) }
+        let (item, order, key): (Item?, Int64, String) = (entry.item, entry.order, entry.position)
+        let isImplied: Bool = Position(key: key).map { $0.isWhole && $0.order == order } ?? false
         return Row(
-            holder: entry, item: item ?? entry, order: entry.order, key: entry.position,
+            holder: entry, item: item, order: order, text: isImplied ? nil : key,
             kind: item?.isDeleted == false ? .keyed : .hidden)
     }
 

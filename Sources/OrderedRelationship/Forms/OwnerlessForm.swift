@@ -51,8 +51,7 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
         guard wholeContext == nil, let session else { return nil }
         let others: [Row]
         if session.services?.isStored(column.key, in: Item.self) == true {
-            let edge: Row = Row(
-                holder: self, item: self, order: position.order, key: position.key, kind: .keyed)
+            let edge: Row = Row(self, item: self, at: position)
             others = source(in: session).rows(from: edge, isForward: isAbove, limit: 8) ?? []
         } else if session.count(FetchDescriptor<Item>()) != models.count {
             // The key may be a computed property, which traps in Apple's predicates.

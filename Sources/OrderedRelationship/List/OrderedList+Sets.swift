@@ -38,7 +38,7 @@ extension OrderedList {
             }
             let unlisted: Place = (
                 name, 4, Self.element(item).persistentModelID,
-                Row(holder: item, item: item, order: 0, key: "", kind: .unplaced), list.form
+                Row(holder: item, order: 0, text: "", kind: .unplaced), list.form
             )
             return candidates.min(by: precedes) ?? unlisted
         }

@@ -29,7 +29,8 @@ final class ListOrder {
     private(set) var check: Check = .none
     private var rowsByHolder: [ObjectIdentifier: Row] = [:]
 
-    init(_ list: ListReference, _ contents: [Row]) {
+    init(_ list: ListReference, _ contents: consuming [Row]) {
+        var contents: [Row] = consume contents
         let form: any ListForm = list.form
         // Only numbers are sorted, which spares a retain and a release at each step.
         var keys: [(order: Int64, offset: Int)] = []
@@ -40,7 +41,7 @@ final class ListOrder {
             if kind != .hidden && kind != .deleted { keys.append((contents[offset].order, offset)) }
             if kind != .keyed { unusual.append(offset) }
         }
-        let unshown: [Row] = unusual.lazy.map { contents[$0] }.filter { !$0.isVisible }
+        let unshown: [Row] = unusual.map { contents[$0] }.filter { !$0.isVisible }
         isProvisional = unusual.contains { form.isNewcomer(contents[$0]) }
         keys.sort {
             $0.order != $1.order
@@ -61,7 +62,7 @@ final class ListOrder {
             self.shadows = shadows
         }
         self.list = list
-        self.rows = RowTree(contents, in: offsets)
+        self.rows = RowTree(taking: &contents, at: offsets)
         self.unshown = unshown
         self.lastHidden = unshown.lazy.filter { $0.kind == .hidden }.compactMap(\.position).max()
     }
@@ -74,13 +75,15 @@ final class ListOrder {
         if case .none = check { false } else { true }
     }
 
-    /// Starts to keep the order, given the contents that it was made from.
-    func keep(_ contents: [Row], watch: OrderWatch?) {
+    /// Every row that the order was made from, in groups.
+    private var allRows: [[Row]] { rows.leaves + [unshown] + shadows.values }
+
+    func keep(watch: OrderWatch?) {
         if let watch {
-            watch.start(list.owner, contents)
+            watch.start(list.owner, allRows)
             check = .watch(watch)
         } else {
-            rowsByHolder = Dictionary(contents.lazy.map { ($0.holderID, $0) }) { first, _ in first }
+            rowsByHolder = Dictionary(allRows.joined().lazy.map { ($0.holderID, $0) }) { first, _ in first }
             check = .comparison
         }
     }
@@ -90,7 +93,7 @@ final class ListOrder {
     func stopKeeping() -> OrderWatch? {
         defer { check = .none }
         guard let watch else { return nil }
-        watch.stop(list.owner, rows.mapAll { copy $0 } + unshown + shadows.values.joined())
+        watch.stop(list.owner, allRows)
         return watch
     }
 

@@ -46,17 +46,22 @@ final class OrderWatch {
         items?.isPaused = isPaused
     }
 
-    func start(_ owner: AnyObject, _ rows: [Row]) {
+    func start(_ owner: AnyObject, _ groups: [[Row]]) {
         owners.add(owner)
-        for index in rows.indices { add(rows[index]) }
+        let (holders, items): (any ModelWatch, (any ModelWatch)?) = (holders, items)
+        for rows in groups {
+            for index in rows.indices { holders.add(rows[index].holder) }
+            guard let items else { continue }
+            for index in rows.indices { rows[index].separateItem.map(items.add) }
+        }
         owners.reset()
         holders.reset()
         items?.reset()
     }
 
-    func stop(_ owner: AnyObject, _ rows: [Row]) {
+    func stop(_ owner: AnyObject, _ groups: [[Row]]) {
         owners.remove(owner)
-        for row in rows {
+        for row in groups.joined() {
             holders.remove(row.holder)
             removeItem(of: row)
         }
@@ -64,7 +69,7 @@ final class OrderWatch {
 
     func add(_ row: borrowing Row) {
         holders.add(row.holder)
-        if row.item !== row.holder { items?.add(row.item) }
+        if let item = row.separateItem { items?.add(item) }
     }
 
     /// An item that can repeat stays watched, since it may have another row.
@@ -74,6 +79,6 @@ final class OrderWatch {
     }
 
     func removeItem(of row: Row) {
-        if row.item !== row.holder { items?.remove(row.item) }
+        if let item = row.separateItem { items?.remove(item) }
     }
 }

@@ -16,20 +16,38 @@ struct Row {
         case deleted
     }
 
-    /// The model that stores the position: the entry in the linked form, and otherwise the item.
-    let holder: AnyObject
-    /// The item, or the holder again if there is none.
-    let item: AnyObject
+    /// What is left in an array when a row is moved out of it, which spares retaining and releasing its models.
+    static var vacant: Row { Row() }
+
+    private let storedHolder: AnyObject?
+    /// `nil` if it is the holder.
+    let separateItem: AnyObject?
     /// The whole part of the position, or the lowest if there is none. It is nearly always enough to sort by.
     let order: Int64
     /// The stored text, or `nil` if that is just the order's key. Most are, and then copying a row retains no text.
     let text: String?
     let kind: Kind
 
-    init(holder: AnyObject, item: AnyObject, order: Int64, key: String, kind: Kind) {
-        (self.holder, self.item, self.order, self.kind) = (holder, item, order, kind)
-        text = Position.isKey(key, ofWhole: order) ? nil : key
+    init(holder: AnyObject, item: AnyObject? = nil, order: Int64, text: String?, kind: Kind) {
+        (self.storedHolder, self.separateItem) = (holder, item)
+        (self.order, self.text, self.kind) = (order, text, kind)
     }
+
+    init(_ holder: AnyObject, item: AnyObject, at position: Position) {
+        self.init(
+            holder: holder, item: item === holder ? nil : item, order: position.order,
+            text: position.isWhole ? nil : position.key, kind: .keyed)
+    }
+
+    private init() {
+        (storedHolder, separateItem, order, text, kind) = (nil, nil, .min, nil, .deleted)
+    }
+
+    /// The model that stores the position: the entry in the linked form, and otherwise the item.
+    var holder: AnyObject { storedHolder.unsafelyUnwrapped }
+
+    /// The item, or the holder again if there is none.
+    var item: AnyObject { separateItem ?? holder }
 
     /// The stored text, which may be malformed.
     var key: String { text ?? Position(order: order).key }
@@ -49,10 +67,6 @@ struct Row {
         // If the two disagree, a version of the app that knows only `order` moved the entry.
         return text.flatMap(Position.init(key:)).flatMap { $0.order == order ? $0 : nil }
             ?? Position(order: order)
-    }
-
-    func moved(to position: Position) -> Row {
-        Row(holder: holder, item: item, order: position.order, key: position.key, kind: .keyed)
     }
 
     func isUnchanged(in later: Row) -> Bool {

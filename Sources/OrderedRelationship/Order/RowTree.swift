@@ -86,12 +86,12 @@ final class RowTree: RandomAccessCollection {
 
     var startIndex: Int { 0 }
 
-    /// Makes a tree of the rows at some offsets of an array, in the order of the offsets.
-    init(_ rows: [Row], in offsets: [Int]) {
+    /// Makes a tree of the rows at some offsets of an array, in the order of the offsets. It takes them out.
+    init(taking rows: inout [Row], at offsets: [Int]) {
         endIndex = offsets.count
         var level: [Branch] = stride(from: 0, to: offsets.count, by: Self.fill).map { start in
             let leaf: Node = Node()
-            leaf.rows = offsets[start...].prefix(Self.fill).map { rows[$0] }
+            leaf.rows = offsets[start...].prefix(Self.fill).map { exchange(&rows[$0], with: .vacant) }
             return Branch(leaf)
         }
         while level.count > 1 {

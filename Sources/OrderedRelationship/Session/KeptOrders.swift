@@ -54,14 +54,13 @@ final class KeptOrders {
             touch(old)
             return old
         }
-        let order: ListOrder = ListOrder(list, contents)
+        let isLong: Bool = contents.count >= Self.leastCount
+        let order: ListOrder = ListOrder(list, consume contents)
         guard let form = list.form.owned else { return order }
         // A list that has a slot keeps it, so that its watch goes on.
         let old: ListOrder? = index(of: list).map { slots.remove(at: $0).order }
-        guard old != nil || (contents.count >= Self.leastCount && makeRoom()) else { return order }
-        order.keep(
-            contents, watch: old?.stopKeeping() ?? session.services.flatMap { OrderWatch(form, services: $0) }
-        )
+        guard old != nil || (isLong && makeRoom()) else { return order }
+        order.keep(watch: old?.stopKeeping() ?? session.services.flatMap { OrderWatch(form, services: $0) })
         slots.append(Slot(order: order))
         return order
     }
