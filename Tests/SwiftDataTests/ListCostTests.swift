@@ -95,6 +95,20 @@ import Testing
         try context.save()
     }
 
+    @Test(arguments: [Form.cascading, .direct]) func listsThatWereRolledBackAreFreed(form: Form) throws {
+        struct Weak { weak var card: Card? }
+        let context = try ModelContext.inMemory(Board.self)
+        let firsts = (0..<200).map { _ in
+            let board = Board()
+            context.insert(board)
+            board[form] = (0..<50).map { Card("\($0)") }
+            defer { context.rollback() }
+            return Weak(card: board[form].first)
+        }
+        #expect(firsts.count { $0.card != nil } < 60)
+        withExtendedLifetime(context) {}
+    }
+
     @Test func aReleasedContextFreesItsKeptOrders() throws {
         weak var card: Card?
         do {

@@ -25,6 +25,7 @@ let arguments: [String] = CommandLine.arguments
         "move": { try ListWorkloads<Playlist>.moving() + ListWorkloads<Recipe>.moving() },
         "shuffle": { try ListWorkloads<Playlist>.shuffling() + ListWorkloads<Recipe>.shuffling() },
         "loops": { try LoopWorkloads<Playlist>.all() + LoopWorkloads<Recipe>.all() },
+        "graphs": { try GraphWorkloads.all() },
         "loaded": {
             curves += try ScalingWorkloads<Playlist>.loaded() + ScalingWorkloads<Recipe>.loaded()
             return []

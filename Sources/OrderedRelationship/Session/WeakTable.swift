@@ -9,21 +9,25 @@ final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
 
     private let lock: NSLock = NSLock()
     private var slots: [ObjectIdentifier: Slot] = [:]
+    private var pruningCount: Int = 0
 
     func value(for key: Key, making make: () -> Value) -> Value {
         if let value = lock.withLock({ existing(key) }) { return value }
-        return store(make(), for: key, replacing: false)
+        return store(make(), for: key)
     }
 
     /// Returns the key's value afterwards. Those of keys that are gone are dropped, once the lock is free.
-    @discardableResult
-    func store(_ value: Value, for key: Key, replacing: Bool = true) -> Value {
+    private func store(_ value: Value, for key: Key) -> Value {
         var old: [ObjectIdentifier: Slot] = [:]
         defer { withExtendedLifetime(old) {} }
         return lock.withLock {
-            if !replacing, let existing = existing(key) { return existing }
-            old = slots
-            slots = slots.filter { $0.value.key != nil }
+            if let existing = existing(key) { return existing }
+            // While there are few, it looks every time, since a value can hold a great many models.
+            if slots.count < 64 || slots.count >= pruningCount {
+                old = slots
+                slots = slots.filter { $0.value.key != nil }
+                pruningCount = 2 * slots.count
+            }
             slots[ObjectIdentifier(key)] = Slot(key: key, value: value)
             return value
         }

@@ -35,7 +35,7 @@ final class IdentityMap {
     }
 
     func forEachRecord(of modelClass: _ModelClass, _ body: (_ModelRecord) -> Void) {
-        table(of: modelClass).forEach { body(modelClass.record($0)) }
+        table(of: modelClass).forEachModel { body(modelClass.record($0)) }
     }
 
     func register(_ node: Node) {

@@ -40,7 +40,7 @@ final class RowTable {
     }
 
     /// Calls `body` with each model that is still alive.
-    func forEach(_ body: (AnyObject) -> Void) {
+    func forEachModel(_ body: (AnyObject) -> Void) {
         for slot in slots { slot.model.map(body) }
     }
 
