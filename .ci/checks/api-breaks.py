@@ -36,20 +36,30 @@ def is_hidden(node):
     return "declKind" in node and bool(node.get("isInternal") or re.match(r"_|init\(_[^:]", node["printedName"]))
 
 
-def prune(node, hidden):
+def public_requirements(protocol, protocols):
+    """What a protocol asks of its conformers. A hidden protocol that it inherits counts by what that one asks."""
+    found = set()
+    for part in protocol.get("genericSig", "<>")[1:-1].split(", "):
+        if "._" not in part:
+            found.add(part)
+        elif inherited := protocols.get(part.removeprefix("Self : ")):
+            found |= public_requirements(inherited, protocols)
+    return found - {""}
+
+
+def prune(node, hidden, protocols):
     """Leaves only the public API in a dump. `hidden` has the USRs of the declarations that are not part of it."""
     for key in ("children", "accessors", "conformances"):
         if key in node:
             node[key] = [
-                prune(child, hidden)
+                prune(child, hidden, protocols)
                 for child in node[key]
                 if not is_hidden(child)
                 and child.get("declKind") not in ("Import", "Macro")
                 and not (key == "conformances" and child.get("usr") in hidden)
             ]
     if node.get("declKind") == "Protocol":
-        signature = node.pop("genericSig", "<>")[1:-1].split(", ")
-        node["genericSig"] = "<" + ", ".join(part for part in signature if "._" not in part) + ">"
+        node["genericSig"] = "<" + ", ".join(sorted(public_requirements(node, protocols))) + ">"
     return node
 
 
@@ -130,7 +140,9 @@ def read_api(path, modules, scratch):
     root = json.loads(file.read_text())["ABIRoot"]
     with_macros = {node["moduleName"] for node in walk(root) if node.get("declKind") == "Macro"}
     macros = [macro for module in with_macros for macro in read_macros(path, module, folder)]
-    prune(root, {node["usr"] for node in walk(root) if is_hidden(node) and "usr" in node})
+    hidden = [node for node in walk(root) if is_hidden(node) and "usr" in node]
+    protocols = {f"{node['moduleName']}.{node['name']}": node for node in hidden if node["declKind"] == "Protocol"}
+    prune(root, {node["usr"] for node in hidden}, protocols)
     if empty := set(modules) - {node.get("moduleName") for node in walk(root)}:
         sys.exit(f"Found no public API in {', '.join(sorted(empty))}")
     return root, macros

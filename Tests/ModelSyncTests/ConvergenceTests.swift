@@ -16,7 +16,7 @@ import Testing
         let form: Form
         let cloud: SimulatedCloud
         var devices: [SimulatedDevice] = []
-        let original = (0..<18).map { "old\($0)" }
+        let original: [String]
         var created: Set<String> = []
         var touched: Set<String> = []
         var removed: Set<String> = []
@@ -24,6 +24,8 @@ import Testing
 
         init(seed: UInt64) throws {
             random = SplitMix64(seed: seed)
+            // A list of 16 or more keeps its order between calls.
+            original = (0..<(seed / 8 % 4 == 0 ? 18 : 10)).map { "old\($0)" }
             form = Form.allCases[Int(seed % 4)]
             cloud = SimulatedCloud(seed: seed, merge: Rule.allCases[Int(seed / 4 % 2)])
             for _ in 0..<number(3...5) {

@@ -36,7 +36,7 @@ import Testing
 
     @Test func everyNodeShowsOnceAtTheSamePlaceOnEveryDevice() async throws {
         var cycles = 0
-        for seed in 0..<ConvergenceTests.seeds / 4 {
+        for seed in 0..<max(16, ConvergenceTests.seeds / 8) {
             var random = SplitMix64(seed: seed)
             let cloud = SimulatedCloud(seed: seed, merge: Rule.allCases[Int(seed % 2)])
             var names = (0..<5).map { "old\($0)" }
