@@ -44,7 +44,9 @@ import Testing
     }
 
     @Test func aGraphThatWasNeverInsertedIsFreedOnlyOnceItsInversesAreCleared() throws {
-        let owner = Weak(Person("Ada", pets: [Pet("Rex")]))
+        // The optimizer does not see the cycle, and would warn of a weak reference that is always nil.
+        @inline(never) func make() -> Person { Person("Ada", pets: [Pet("Rex")]) }
+        let owner = Weak(make())
         try #require(owner.model as? Person).pets = []
         #expect(owner.model == nil)
     }
