@@ -109,6 +109,21 @@ import Testing
         withExtendedLifetime(context) {}
     }
 
+    @Test func threadsCanMakeAndReleaseContextsAtOnce() throws {
+        let container = try makeBoard(.direct, count: 20).0.container
+        let threads = (0..<4).map { _ in
+            Background {
+                try (0..<150).allSatisfy { _ in
+                    let context = ModelContext(container)
+                    return try withExtendedLifetime(context) {
+                        try context.only(Board.self).children.count == 20
+                    }
+                }
+            }
+        }
+        for thread in threads { #expect(try thread.join()) }
+    }
+
     @Test func aReleasedContextFreesItsKeptOrders() throws {
         weak var card: Card?
         do {

@@ -5,7 +5,8 @@ import SwiftData
 /// All that the lists of one context remember. Use it where its context is used.
 final class ListSession {
     /// Apple's contexts have no place to keep a value, so this table is the way from one to its session.
-    private static let byContext: WeakTable<ModelContext, ListSession> = WeakTable()
+    private static let byContext: WeakTable<ModelContext, ListSession> = WeakTable(
+        isToldOfReleases: (ModelContext.self as Any.Type) is any ContextServices.Type)
 
     /// Every call reaches the session through its context, which is therefore alive.
     unowned let context: ModelContext

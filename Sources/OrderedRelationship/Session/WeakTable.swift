@@ -1,6 +1,9 @@
 import Foundation
 
 /// Keeps a value for each of some objects, without keeping the objects. Any thread can use it.
+///
+/// Looking at a weak reference can make this thread the last owner of another thread's object. So nothing is
+/// released under the lock, and keys that report their own release are never looked at.
 final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
     private struct Slot {
         weak var key: Key?
@@ -8,27 +11,31 @@ final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
     }
 
     private let lock: NSLock = NSLock()
+    private let isToldOfReleases: Bool
     private var slots: [ObjectIdentifier: Slot] = [:]
     private var pruningCount: Int = 0
 
-    func value(for key: Key, making make: () -> Value) -> Value {
-        if let value = lock.withLock({ existing(key) }) { return value }
-        return store(make(), for: key)
+    /// - Parameter isToldOfReleases: Whether ``removeValue(forKey:)`` is called for every key that is released.
+    init(isToldOfReleases: Bool = false) {
+        self.isToldOfReleases = isToldOfReleases
     }
 
-    /// Returns the key's value afterwards. Those of keys that are gone are dropped, once the lock is free.
-    private func store(_ value: Value, for key: Key) -> Value {
-        var old: [ObjectIdentifier: Slot] = [:]
-        defer { withExtendedLifetime(old) {} }
+    func value(for key: Key, making make: () -> Value) -> Value {
+        if let value = lock.withLock({ existing(key) }) { return value }
+        let value: Value = make()
+        var held: (slots: [Slot], keys: [Key?]) = ([], [])
+        defer { withExtendedLifetime(held) {} }
         return lock.withLock {
             if let existing = existing(key) { return existing }
             // While there are few, it looks every time, since a value can hold a great many models.
-            if slots.count < 64 || slots.count >= pruningCount {
-                old = slots
+            if !isToldOfReleases && (slots.count < 64 || slots.count >= pruningCount) {
+                held = (Array(slots.values), slots.values.map(\.key))
                 slots = slots.filter { $0.value.key != nil }
                 pruningCount = 2 * slots.count
             }
-            slots[ObjectIdentifier(key)] = Slot(key: key, value: value)
+            if let old = slots.updateValue(Slot(key: key, value: value), forKey: ObjectIdentifier(key)) {
+                held.slots.append(old)
+            }
             return value
         }
     }
