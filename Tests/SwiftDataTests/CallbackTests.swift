@@ -121,7 +121,7 @@ import Testing
             try context.saved(Cell(2))
             try context.connection.run("UPDATE Cell SET value = 'damaged' WHERE key = 2")
         }
-        try Cell.$onRelease.withValue(work) {
+        try Cell.$onRelease.withValue(Cell.Hook(run: work)) {
             switch release {
             case .save:
                 context.insert(Cell(1))

@@ -152,9 +152,11 @@ import Testing
         weak var person: Person?
         do {
             let other = context.sibling()
-            let new = Person("Ada", pets: [Pet("Rex")])
-            other.insert(new)
-            person = new
+            withExtendedLifetime(other) {
+                let new = Person("Ada", pets: [Pet("Rex")])
+                other.insert(new)
+                person = new
+            }
         }
         #expect(person == nil)
     }

@@ -206,7 +206,7 @@ import Testing
             }
         }
         defer { handlers.forEach(NotificationCenter.default.removeObserver) }
-        try Cell.$onRelease.withValue({ world.callback("deinit") }) {
+        try Cell.$onRelease.withValue(Cell.Hook { world.callback("deinit") }) {
             for step in 0..<120 {
                 world.budget = 4
                 try world.act()

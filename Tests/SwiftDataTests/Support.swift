@@ -82,7 +82,12 @@ final class Weak {
 
 /// Runs the test's code when it is released.
 @Model final class Cell {
-    @TaskLocal static var onRelease: (@Sendable () -> Void)?
+    /// A task-local value of a function's type crashes an optimized build.
+    struct Hook {
+        let run: @Sendable () -> Void
+    }
+
+    @TaskLocal static var onRelease: Hook?
 
     var key: Int
     var value: Int = 0
@@ -91,7 +96,7 @@ final class Weak {
 
     init(_ key: Int) { self.key = key }
 
-    deinit { Self.onRelease?() }
+    deinit { Self.onRelease?.run() }
 }
 
 /// Has a relationship of every shape.

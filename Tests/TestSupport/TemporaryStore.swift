@@ -1,18 +1,27 @@
 import Foundation
 import SwiftData
 
-/// A store file in a folder that is removed when this is released.
+/// A store file in a folder that is removed when the process ends.
+///
+/// An optimized build releases this after its last use, which can be long before its contexts' last.
 public final class TemporaryStore: Sendable {
+    private static let lock = NSLock()
+    nonisolated(unsafe) private static var folders: [URL] = {
+        atexit {
+            for folder in TemporaryStore.lock.withLock({ TemporaryStore.folders }) {
+                try? FileManager.default.removeItem(at: folder)
+            }
+        }
+        return []
+    }()
+
     public let folder = FileManager.default.temporaryDirectory.appending(path: "ordered-\(UUID())")
 
     public var url: URL { folder.appending(path: "test.store") }
 
     public init() throws {
         try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
-    }
-
-    deinit {
-        try? FileManager.default.removeItem(at: folder)
+        Self.lock.withLock { Self.folders.append(folder) }
     }
 
     /// Opens the file anew, as a launch of the app would.
