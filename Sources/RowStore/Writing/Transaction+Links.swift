@@ -2,9 +2,13 @@ import SwiftDataSQLite
 
 // Keeping right the rows that point at other rows.
 extension Transaction {
-    package func setPair(_ edges: Edges, _ owner: Int64, _ target: Int64, exists: Bool) throws {
+    /// Returns whether that was a change.
+    @discardableResult
+    package func setPair(_ edges: Edges, _ owner: Int64, _ target: Int64, exists: Bool) throws -> Bool {
         try connection.run(exists ? edges.insertPair : edges.deletePair, [.integer(owner), .integer(target)])
-        if connection.changes > 0 { pairs.append(Commit.Pair(edges: edges, owner: owner, target: target)) }
+        guard connection.changes > 0 else { return false }
+        pairs.append(Commit.Pair(edges: edges, owner: owner, target: target))
+        return true
     }
 
     /// Removes the pairs that have one of some targets, and returns their owners.
@@ -17,11 +21,15 @@ extension Transaction {
         try removePairs(edges, where: edges.owner, among: rows)
     }
 
-    /// Gives one row's pairs to another, at the targets' end or at the owners'.
-    package func redirectPairs(_ edges: Edges, atTargets: Bool, from old: Int64, to new: Int64) throws {
-        for pair in try removePairs(edges, where: atTargets ? edges.target : edges.owner, among: [old]) {
-            try setPair(edges, atTargets ? pair.owner : new, atTargets ? new : pair.target, exists: true)
-        }
+    /// Gives one row's pairs to another, at the targets' end or at the owners'. Returns the far ends of those
+    /// that it did not have.
+    @discardableResult
+    package func redirectPairs(_ edges: Edges, atTargets: Bool, from old: Int64, to new: Int64) throws
+        -> [Int64]
+    {
+        try removePairs(edges, where: atTargets ? edges.target : edges.owner, among: [old])
+            .map { atTargets ? $0.owner : $0.target }
+            .filter { try setPair(edges, atTargets ? $0 : new, atTargets ? new : $0, exists: true) }
     }
 
     /// Points the links of a column that name some rows at another, or at none. Returns the rows that had them.

@@ -209,7 +209,8 @@ struct RowLoader {
                 let rowID: Int64 = row.integer(at: relationship.column)
                 guard !isChanged, !record.holdsTarget(rowID, by: relationship) else { continue }
                 if let journal = workspace.journal, !wasCutHere(relationship, of: record, storedAs: rowID) {
-                    journal.didRefresh(relationship, of: node)
+                    journal.didRefresh(
+                        relationship, of: node, from: record.targetRowID(relationship), to: rowID)
                 }
                 record.setLink(Link(rowID: rowID), at: relationship.linkIndex)
             }

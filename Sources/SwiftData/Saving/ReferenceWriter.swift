@@ -2,6 +2,8 @@ import RowStore
 
 /// Keeps the rows that point at a saved row right, whether or not their models are loaded.
 struct ReferenceWriter {
+    typealias Pair = (relationship: RelationshipProperty, owner: Int64, target: Int64)
+
     private let save: SaveTransaction
 
     init(_ save: SaveTransaction) {
@@ -24,7 +26,9 @@ struct ReferenceWriter {
                 try clear(relationship, pointingAt: rows)
             }
         }
-        for edges in ownPairTables(of: modelClass) { try transaction.removePairs(edges, withOwners: rows) }
+        for toMany in ownPairTables(of: modelClass) {
+            try transaction.removePairs(toMany.edges, withOwners: rows)
+        }
     }
 
     /// Takes a one-to-one away from a partner that another context gave it meanwhile.
@@ -35,21 +39,27 @@ struct ReferenceWriter {
         }
     }
 
-    /// Points all that refers to one row at another.
-    func redirect(_ modelClass: _ModelClass, from old: Int64, to new: Int64) throws {
+    /// Points all that refers to one row at another. Returns the pairs that are new to that one.
+    func redirect(_ modelClass: _ModelClass, from old: Int64, to new: Int64) throws -> [Pair] {
         let transaction: Transaction = try save.of(modelClass)
+        var gained: [Pair] = []
         for relationship in referrers(of: modelClass) {
             if relationship.edges.isPairTable {
-                try transaction.redirectPairs(relationship.edges, atTargets: true, from: old, to: new)
+                gained += try transaction.redirectPairs(
+                    relationship.edges, atTargets: true, from: old, to: new
+                )
+                .map { (relationship, $0, new) }
             } else {
                 try transaction.redirectLinks(
                     relationship.column, of: relationship.owner.table, from: [old], to: new)
             }
         }
-        for edges in ownPairTables(of: modelClass) {
-            try transaction.redirectPairs(edges, atTargets: false, from: old, to: new)
+        for toMany in ownPairTables(of: modelClass) {
+            gained += try transaction.redirectPairs(toMany.edges, atTargets: false, from: old, to: new)
+                .map { (toMany, new, $0) }
         }
         for relationship in modelClass.toOnes { try settle(relationship, ofRow: new) }
+        return gained
     }
 
     private func settle(_ relationship: RelationshipProperty, ofRow row: Int64) throws {
@@ -74,9 +84,8 @@ struct ReferenceWriter {
             .filter { $0.destination === modelClass && $0.edges.storage != .inverseColumn }
     }
 
-    /// The class's tables of pairs that no inverse leads to.
-    private func ownPairTables(of modelClass: _ModelClass) -> [Edges] {
+    /// The class's to-manys whose tables of pairs no inverse leads to.
+    private func ownPairTables(of modelClass: _ModelClass) -> [RelationshipProperty] {
         modelClass.relationships.filter { $0.edges.isPairTable && ($0.inverse == nil || $0.inverse === $0) }
-            .map(\.edges)
     }
 }

@@ -24,7 +24,7 @@ final class SaveOperation {
             written = try write(in: $0)
         }
         finish(written, commit)
-        undo?.finish(overwritten: written?.overwritten ?? [])
+        undo?.finish(written)
         return commit
     }
 

@@ -4,15 +4,27 @@ import RowStore
 final class SaveTransaction {
     let database: Database
     private(set) var sideEffects: [(property: RelationshipProperty, rows: [Int64])] = []
-    /// Whether an insert was folded into a saved row, which can move any link.
-    var hasMerged: Bool = false
-    /// For undo: the models that were folded into older rows, and what that did to those.
-    var overwritten: [(node: Node, values: [Overwrite])] = []
+    /// By class ordinal: the row that each of some inserted rows was folded into.
+    var merged: [Int: [Int64: Int64]] = [:]
+    /// For undo: what folding models into older rows did to those.
+    var upserts: [UpsertCapture] = []
+    /// For undo: the restored models that were folded into rows, and took their values.
+    var yielded: [Node] = []
     private let transactions: [Transaction]
 
     init(_ database: Database, _ transactions: [Transaction]) {
         self.database = database
         self.transactions = transactions
+    }
+
+    /// Whether an insert was folded into a saved row, which can move any link.
+    var hasMerged: Bool { !merged.isEmpty }
+
+    /// The row that stands for one after all the merges.
+    func survivor(of row: Int64, in modelClass: _ModelClass) -> Int64 {
+        var row: Int64 = row
+        while let older = merged[modelClass.ordinal]?[row] { row = older }
+        return row
     }
 
     func of(_ modelClass: _ModelClass) throws -> Transaction {

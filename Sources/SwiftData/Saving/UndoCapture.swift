@@ -32,10 +32,11 @@ struct UndoCapture {
     }
 
     /// Hands it to the journal, once the save has committed.
-    func finish(overwritten: [(node: Node, values: [Overwrite])]) {
+    func finish(_ save: SaveTransaction?) {
         journal.forgetRestoredModels()
         guard !hasFailed else { return Callbacks.whenFree(journal.removeAllSteps) }
-        for (node, values) in overwritten { journal.didMerge(node, overwriting: values) }
+        for node in save?.yielded ?? [] { journal.didYield(node) }
+        for upsert in save?.upserts ?? [] { upsert.finish(in: workspace, journal) }
         guard let removal else { return }
         for node in deletions.nodes { journal.models[node]?.removals.append(removal) }
     }

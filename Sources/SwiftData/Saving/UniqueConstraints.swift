@@ -12,31 +12,32 @@ struct UniqueConstraints {
     /// Folds each inserted row into the row that it clashes with, and throws for any other clash.
     func enforce(inserted: [Node], updated: [Node]) throws {
         let newcomers: [Node] = inserted.filter { !$0.record.modelClass.uniques.isEmpty }
-        var merged: [Int: [Int64: Int64]] = [:]
         var isSettled: Bool = false
         // A merge moves to-ones, and those can be part of another constraint.
         while !isSettled {
             isSettled = true
             for node in newcomers {
                 let modelClass: _ModelClass = node.record.modelClass
-                guard merged[modelClass.ordinal]?[node.record.reservedRow] == nil,
+                guard save.merged[modelClass.ordinal]?[node.record.reservedRow] == nil,
                     let clash = try clash(of: node.record.reservedRow, in: modelClass),
                     clash.row < node.record.reservedRow
                 else { continue }
+                var upsert: UpsertCapture?
                 if let edited = node.record.workspace?.journal?.editsSinceRestoring(node) {
                     try adoptValues(of: clash.row, for: node, except: edited)
                 } else {
-                    try keepForUndo(clash.row, overwrittenBy: node)
+                    upsert = try UpsertCapture(of: node, into: clash.row, save)
                 }
-                try merge(node.record.reservedRow, into: clash.row, modelClass)
-                merged[modelClass.ordinal, default: [:]][node.record.reservedRow] = clash.row
+                let pairs: [ReferenceWriter.Pair] = try merge(
+                    node.record.reservedRow, into: clash.row, modelClass)
+                upsert?.pairs = pairs
+                if let upsert { save.upserts.append(upsert) }
+                save.merged[modelClass.ordinal, default: [:]][node.record.reservedRow] = clash.row
                 isSettled = false
             }
         }
         for node in newcomers {
-            while let row = merged[node.record.modelClass.ordinal]?[node.record.reservedRow] {
-                node.record.reservedRow = row
-            }
+            node.record.reservedRow = save.survivor(of: node.record.reservedRow, in: node.record.modelClass)
         }
         for node in newcomers + updated {
             guard let clash = try clash(of: node.record.rowAfterSave, in: node.record.modelClass) else {
@@ -72,27 +73,14 @@ struct UniqueConstraints {
         try transaction.update(node.record.reservedRow, in: modelClass.table, columns: values.keys.sorted()) {
             values[$0] ?? .null
         }
-        // With no values, an undo leaves the row as it is.
-        save.overwritten.append((node, []))
+        save.yielded.append(node)
     }
 
-    private func keepForUndo(_ row: Int64, overwrittenBy node: Node) throws {
-        guard node.record.workspace?.journal?.models[node] != nil else { return }
-        let modelClass: _ModelClass = node.record.modelClass
-        let reader: RowReader = try save.of(modelClass).reader
-        func values(in row: Int64) -> [SQLValue] {
-            (try? reader.values(of: modelClass.attributes.map(\.column), in: row, modelClass.table)) ?? []
-        }
-        let overwrites: [Overwrite] = zip(
-            modelClass.attributes, zip(values(in: row), values(in: node.record.reservedRow))
-        )
-        .map { Overwrite(attribute: $0, old: $1.0, new: $1.1) }
-        save.overwritten.append((node, overwrites))
-    }
-
-    private func merge(_ new: Int64, into old: Int64, _ modelClass: _ModelClass) throws {
+    /// Returns the pairs that the old row gains.
+    private func merge(_ new: Int64, into old: Int64, _ modelClass: _ModelClass) throws -> [ReferenceWriter
+        .Pair]
+    {
         try save.of(modelClass).merge(new, into: old, in: modelClass.table)
-        try ReferenceWriter(save).redirect(modelClass, from: new, to: old)
-        save.hasMerged = true
+        return try ReferenceWriter(save).redirect(modelClass, from: new, to: old)
     }
 }

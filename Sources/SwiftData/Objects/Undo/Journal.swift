@@ -79,15 +79,36 @@ final class Journal {
         if !attribute.isSame(new, as: old) { didRefresh(attribute, of: node) }
     }
 
+    /// The same for a to-one, as the rows of its targets.
+    func didRefresh(_ toOne: RelationshipProperty, of node: Node, from old: Int64, to new: Int64) {
+        let own: (old: Int64, new: Int64)? = models[node]?.unreadLinks.removeValue(forKey: toOne.index)
+        if old != new || old == 0, own ?? (0, -1) != (old, new) { didRefresh(toOne, of: node) }
+    }
+
     /// Notes that a save has folded an inserted model into an older row. Undoing the insertion must not delete that.
-    func didMerge(_ node: Node, overwriting values: [Overwrite]) {
+    func didMerge(
+        _ node: Node, attributes: [Overwrite], toOnes: [Int: Upsert.Override], pairs: [Removal.Tie]
+    ) {
         clock += 1
-        models[node]?.overwritten = (values, clock)
+        models[node]?.upsert = Upsert(time: clock, attributes: attributes, toOnes: toOnes, pairs: pairs)
         guard let original = models[node.canonical] else { return }
-        for value in values {
+        for value in attributes {
             let index: Int = value.attribute.index
             original.unreadOverwrites[index] = value.following(original.unreadOverwrites[index])
         }
+    }
+
+    /// Notes that such a save has changed a row's to-one, which is then no change from outside.
+    func didRelink(_ toOne: RelationshipProperty, of node: Node, from old: Int64, to new: Int64) {
+        guard let model = models[node] else { return }
+        let earlier: (old: Int64, new: Int64)? = model.unreadLinks[toOne.index]
+        model.unreadLinks[toOne.index] = (earlier?.new == old ? earlier?.old ?? old : old, new)
+    }
+
+    /// Notes that a save has folded a restored model into a row, which no earlier step may then change.
+    func didYield(_ node: Node) {
+        clock += 1
+        models[node]?.yieldTime = clock
     }
 
     /// Notes that a model whose row a save deleted is in the context again.

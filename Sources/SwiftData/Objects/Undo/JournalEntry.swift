@@ -23,10 +23,14 @@ final class JournaledModel {
     var isDeletedUnrecorded: Bool = false
     /// What the saves that deleted it took away.
     var removals: [Removal] = []
-    /// If its insertion updated a row that had the same unique value: what it did to that row, and when.
-    var overwritten: (values: [Overwrite], time: Int)?
+    /// What its insertion did to a row that had the same unique value.
+    var upsert: Upsert?
+    /// When it was restored, and then yielded to a row that had taken its unique value.
+    var yieldTime: Int = 0
     /// By property index: what this context's own insertions have done to its row, since that was last read.
     var unreadOverwrites: [Int: Overwrite] = [:]
+    /// The same for its to-ones, as the rows of their targets.
+    var unreadLinks: [Int: (old: Int64, new: Int64)] = [:]
     private let table: Table
 
     private init(_ node: Node, in table: Table) {

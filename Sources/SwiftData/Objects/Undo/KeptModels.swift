@@ -13,8 +13,11 @@ struct KeptModels {
     private var kept: Set<ObjectIdentifier> = []
     private var inserted: Set<ObjectIdentifier> = []
     private var changedLinks: Set<ChangedLink> = []
+    /// The rows into which a save had folded models that the edit inserted.
+    private let upserted: Set<ObjectIdentifier>
 
-    init(in edit: JournaledEdit, _ workspace: Workspace) throws {
+    init(in edit: JournaledEdit, beside upserted: Set<ObjectIdentifier>, _ workspace: Workspace) throws {
+        self.upserted = upserted
         for entry in edit.entries {
             let identity: ObjectIdentifier = entry.model.node.identity
             var isKept: Bool = !entry.model.isUsable(by: edit, in: workspace)
@@ -79,6 +82,7 @@ struct KeptModels {
     /// Whether the reversal takes a link away, or its target.
     private func isReversed(from node: Node, by relationship: RelationshipProperty, to target: Node) -> Bool {
         if inserted.contains(target.identity) { return !contains(target) }
+        if !relationship.isToMany && upserted.contains(target.identity) { return true }
         if relationship.isToMany, let inverse = relationship.decidingInverse {
             return !contains(target)
                 && changedLinks.contains(ChangedLink(owner: target.identity, property: inverse.index))

@@ -21,13 +21,20 @@ struct Reversal {
                 try model.node.freshen()
             }
         }
-        let kept: KeptModels = try KeptModels(in: edit, workspace)
-        for entry in edit.entries.reversed() {
-            if case .inserted = entry.change, let (values, time) = entry.model.overwritten, time > edit.time {
-                try reverse(values, of: entry.model.node.canonical)
-            } else if !kept.contains(entry.model.node) {
-                try reverse(entry)
-            }
+        let (rest, rows): (JournaledEdit, Set<ObjectIdentifier>) = try UpsertReversal(of: edit, in: workspace)
+            .run()
+        let kept: KeptModels = try KeptModels(in: rest, beside: rows, workspace)
+        for entry in rest.entries.reversed() where !kept.contains(entry.model.node) {
+            if case .inserted = entry.change, !rows.isEmpty { try detach(entry.model.node, from: rows) }
+            try reverse(entry)
+        }
+    }
+
+    /// A model that came with an upsert goes with it, and its delete rules must not reach the older row.
+    private func detach(_ node: Node, from rows: Set<ObjectIdentifier>) throws {
+        for end in node.record.modelClass.toOnes.map({ _LinkEnd(node, $0) })
+        where try end.loadTarget().map({ rows.contains($0.identity) }) == true {
+            try end.restoreTarget(nil)
         }
     }
 
@@ -44,9 +51,9 @@ struct Reversal {
         let node: Node = entry.model.node
         switch entry.change {
         case .attribute(let attribute, let old):
-            try set(attribute, of: node, to: old)
+            try node.restore(attribute, to: old)
         case .toOne(let relationship, let old):
-            try _LinkEnd(node, relationship).restoreTarget(old?.node)
+            try _LinkEnd(node, relationship).restoreTarget(old?.node.canonical)
         case .pair(let relationship, let member, let wasMember):
             guard member.isUsable(by: edit, in: workspace) else { return }
             try _LinkEnd(node, relationship).restoreMember(member.node, isMember: wasMember)
@@ -56,30 +63,12 @@ struct Reversal {
         case .undeleted: workspace.setDeleted(node, true, as: .deleted)
         }
     }
-
-    /// An attribute that has been given another value since keeps that.
-    private func reverse(_ values: [Overwrite], of row: Node) throws {
-        try row.freshen()
-        guard row.record.life == .saved else { return }
-        for value in values {
-            let attribute: AttributeProperty = value.attribute
-            try row.loadIfExternal(attribute)
-            guard attribute.isSame(try attribute.stored(in: row.model), as: value.new) else { continue }
-            try set(attribute, of: row, to: value.old)
-        }
-    }
-
-    private func set(_ attribute: AttributeProperty, of node: Node, to value: SQLValue) throws {
-        node.record.willSetAttribute(of: node.model, attribute.index)
-        try attribute.load(value, into: node.model)
-        node.record.didSetAttribute(of: node.model, attribute.index)
-    }
 }
 
 extension JournaledModel {
     /// Whether the model is still one that an undo can change, or link to.
     func isUsable(by edit: JournaledEdit, in workspace: Workspace) -> Bool {
-        node.isLive(in: workspace) && !isDeletedUnrecorded && overwritten?.time ?? 0 <= edit.time
+        node.isLive(in: workspace) && !isDeletedUnrecorded && yieldTime <= edit.time
     }
 }
 
@@ -87,6 +76,12 @@ extension Node {
     /// Whether the model is in a context, and has a row or has yet to get one.
     func isLive(in workspace: Workspace) -> Bool {
         record.workspace === workspace && !record.life.isGone
+    }
+
+    func restore(_ attribute: AttributeProperty, to value: SQLValue) throws {
+        record.willSetAttribute(of: model, attribute.index)
+        try attribute.load(value, into: model)
+        record.didSetAttribute(of: model, attribute.index)
     }
 }
 
