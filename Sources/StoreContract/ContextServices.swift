@@ -26,8 +26,8 @@ package protocol ContextServices: AnyObject {
     func whenReleased(_ body: @escaping () -> Void)
     /// Runs `body`, and tells observers of its changes only when it has ended.
     func withDeferredCallbacks(_ body: () -> Void)
-    /// Runs `body` so that its changes are undone together, even where the undo manager has no group open.
-    func asOneUndoStep(_ body: () -> Void)
+    /// The same, and its changes are undone together, even where the undo manager has no group open.
+    func asOneEdit(_ body: () -> Void)
     /// Has Observation count every undo and redo as a change of what is being read.
     func observeUndo()
     /// Runs `body` so that all that it reads of a model's store is from one moment.

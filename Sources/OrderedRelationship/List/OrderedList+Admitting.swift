@@ -22,6 +22,15 @@ extension OrderedList {
         }
     }
 
+    /// The same for one item, which spares the arrays of a generic type.
+    func admitting(_ element: Element, _ body: ([AnyObject], ListSession?) -> Void) {
+        guard let session = list.session else { return admitting([element], body) }
+        guard !list.form.isDeleted(owner: list.owner) else { return }
+        session.edit {
+            if let item = admit(element, session, isDoomed: isDoomed(session)) { body([item], session) }
+        }
+    }
+
     /// Puts the owner into its items' context, as iOS 17 needs before they are linked. False if it is deleted.
     func prepareOwner(for elements: [Element]) -> Bool {
         guard !list.form.isDeleted(owner: list.owner) else { return false }
@@ -41,16 +50,17 @@ extension OrderedList {
     }
 
     private func admit(_ elements: [Element], _ session: ListSession?, each: (AnyObject?) -> Void) {
-        // What is saved elsewhere must not be carried into a cascade that is already under way.
-        let isDoomed: Bool = session.map { CascadeGuard(session: $0).willDelete(list.owner) } ?? false
-        for index in elements.indices {
-            each(
-                isDoomed && elements[index].persistentModelID.wasSaved ? nil : admit(elements[index], session)
-            )
-        }
+        let isDoomed: Bool = session.map(isDoomed) ?? false
+        for index in 0..<elements.count { each(admit(elements[index], session, isDoomed: isDoomed)) }
     }
 
-    private func admit(_ element: Element, _ session: ListSession?) -> AnyObject? {
+    private func isDoomed(_ session: ListSession) -> Bool {
+        CascadeGuard(session: session).willDelete(list.owner)
+    }
+
+    private func admit(_ element: Element, _ session: ListSession?, isDoomed: Bool) -> AnyObject? {
+        // What is saved elsewhere must not be carried into a cascade that is already under way.
+        if isDoomed && element.persistentModelID.wasSaved { return nil }
         let item: Element = local(element, session)
         if let session, !enter(item, session) { return nil }
         return item.isDeleted || list.form.makesCycle(item, in: list.owner) ? nil : item

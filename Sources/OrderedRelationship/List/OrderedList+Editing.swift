@@ -6,24 +6,24 @@ extension OrderedList {
     ///
     /// - Complexity: Writes the item's row, and its entry in the linked form.
     public func append(_ element: Element) {
-        append([element])
+        admitting(element, append)
     }
 
     /// Adds items at the end.
     public func append(contentsOf elements: some Sequence<Element>) {
-        append(inOrder(elements))
+        admitting(inOrder(elements), append)
     }
 
     /// Adds an item before the row that is now at an offset.
     ///
     /// The offset does not count the item itself if it is in the list only because it was given its owner.
     public func insert(_ element: Element, at offset: Int) {
-        insert([element], at: offset)
+        admitting(element) { insert($0, at: offset, $1) }
     }
 
     /// Adds items before the row that is now at an offset.
     public func insert(contentsOf elements: some Sequence<Element>, at offset: Int) {
-        insert(inOrder(elements), at: offset)
+        admitting(inOrder(elements)) { insert($0, at: offset, $1) }
     }
 
     /// Adds an item before another, or at the end if that is `nil` or no longer in the list.
@@ -130,18 +130,14 @@ extension OrderedList {
         OrderedList(list: list).edit { $0.backfill() }
     }
 
-    private func append(_ elements: [Element]) {
-        guard selection.page == nil else { return insert(elements, at: .max) }
-        admitting(elements) { items, session in
-            let end: OrderedList = endForAppending(items, session)
-            end.withEditor(session, naming: items) { $0.place($0.slots(adding: items), at: $0.rows.count) }
-        }
+    private func append(_ items: [AnyObject], _ session: ListSession?) {
+        guard selection.page == nil else { return insert(items, at: .max, session) }
+        let end: OrderedList = endForAppending(items, session)
+        end.withEditor(session, naming: items) { $0.place($0.slots(adding: items), at: $0.rows.count) }
     }
 
-    private func insert(_ elements: [Element], at offset: Int) {
-        admitting(elements) { items, session in
-            withEditor(session, naming: items) { $0.insert(items, at: offset) }
-        }
+    private func insert(_ items: [AnyObject], at offset: Int, _ session: ListSession?) {
+        withEditor(session, naming: items) { $0.insert(items, at: offset) }
     }
 
     private func insert(_ elements: [Element], at destination: Destination) {

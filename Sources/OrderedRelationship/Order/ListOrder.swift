@@ -24,6 +24,8 @@ final class ListOrder {
     private(set) var shadows: [ObjectIdentifier: [Row]] = [:]
     /// While an edit is using the order, any other call makes its own.
     var isInUse: Bool = false
+    /// When it was last used, if a view may depend on it.
+    var lastRead: ContinuousClock.Instant?
     /// The typed array of the items, until the next change.
     var elements: AnyObject?
     private(set) var check: Check = .none

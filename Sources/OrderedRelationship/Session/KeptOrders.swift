@@ -3,11 +3,6 @@
 /// An order is used again only when it is known to be right. A store that can watch models says whether any has
 /// changed, in O(1). With any other, the models are read and compared with the order, which spares only the sort.
 final class KeptOrders {
-    private struct Slot {
-        let order: ListOrder
-        var lastRead: ContinuousClock.Instant?
-    }
-
     /// A shorter list is sorted each time.
     static var leastCount: Int { 16 }
     private static var capacity: Int { 16 }
@@ -15,14 +10,14 @@ final class KeptOrders {
     private static var protection: Duration { .seconds(5) }
 
     /// The one used last comes last.
-    private var slots: [Slot] = []
+    private var orders: [ListOrder] = []
 
     func has(_ list: ListReference) -> Bool {
         index(of: list) != nil
     }
 
     func hasAny(besides order: ListOrder) -> Bool {
-        slots.contains { $0.order !== order }
+        orders.count > 1 || (orders.count == 1 && orders[0] !== order)
     }
 
     /// A list's order if it is known to be right without reading any model.
@@ -55,32 +50,32 @@ final class KeptOrders {
         let isLong: Bool = contents.count >= Self.leastCount
         let order: ListOrder = ListOrder(list, consume contents)
         guard let form = list.form.owned else { return order }
-        // A list that has a slot keeps it, so that its watch goes on.
-        let old: ListOrder? = index(of: list).map { slots.remove(at: $0).order }
+        // A list that is kept stays so, so that its watch goes on.
+        let old: ListOrder? = index(of: list).map { orders.remove(at: $0) }
         guard old != nil || (isLong && makeRoom()) else { return order }
         order.keep(watch: old?.stopKeeping() ?? session.services.flatMap { OrderWatch(form, services: $0) })
-        slots.append(Slot(order: order))
+        orders.append(order)
         return order
     }
 
     private func usable(_ list: ListReference) -> ListOrder? {
-        index(of: list).map { slots[$0].order }.flatMap { $0.isInUse || $0.isProvisional ? nil : $0 }
+        index(of: list).map { orders[$0] }.flatMap { $0.isInUse || $0.isProvisional ? nil : $0 }
     }
 
     private func index(of list: ListReference) -> Int? {
-        slots.lastIndex { $0.order.list.isSame(as: list) }
+        orders.lastIndex { $0.list.isSame(as: list) }
     }
 
     private func touch(_ order: ListOrder) {
-        guard let index = slots.lastIndex(where: { $0.order === order }) else { return }
-        if order.watch?.isObserved == true { slots[index].lastRead = .now }
-        if index < slots.count - 1 { slots.append(slots.remove(at: index)) }
+        if order.watch?.isObserved == true { order.lastRead = .now }
+        guard orders.last !== order, let index = orders.lastIndex(where: { $0 === order }) else { return }
+        orders.append(orders.remove(at: index))
     }
 
     private func makeRoom() -> Bool {
-        guard slots.count >= Self.capacity else { return true }
-        guard slots[0].lastRead.map({ $0 + Self.protection < .now }) ?? true else { return false }
-        let oldest: ListOrder = slots.removeFirst().order
+        guard orders.count >= Self.capacity else { return true }
+        guard orders[0].lastRead.map({ $0 + Self.protection < .now }) ?? true else { return false }
+        let oldest: ListOrder = orders.removeFirst()
         oldest.stopKeeping()
         return true
     }

@@ -60,9 +60,7 @@ final class ListSession {
     /// manager, so that their deletion is in the edit's own step.
     func edit(_ body: () -> Void) {
         guard editDepth == 0 else { return body() }
-        deferringCallbacks {
-            if let services { services.asOneUndoStep { run(body) } } else { run(body) }
-        }
+        if let services { services.asOneEdit { run(body) } } else { run(body) }
     }
 
     func wantsPrefetch(of count: Int, _ list: ListReference) -> Bool {

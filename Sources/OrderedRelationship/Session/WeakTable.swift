@@ -5,9 +5,14 @@ import Foundation
 /// Looking at a weak reference can make this thread the last owner of another thread's object. So nothing is
 /// released under the lock, and keys that report their own release are never looked at.
 final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
-    private struct Slot {
+    /// A class, since copying a weak reference is slow.
+    private final class Slot {
         weak var key: Key?
         let value: Value
+
+        init(key: Key, value: Value) {
+            (self.key, self.value) = (key, value)
+        }
     }
 
     private let lock: NSLock = NSLock()

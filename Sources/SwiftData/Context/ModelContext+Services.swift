@@ -30,8 +30,10 @@ extension ModelContext: ContextServices {
         if workspace.imitation.isEmpty { Callbacks.deferring(body) } else { body() }
     }
 
-    package func asOneUndoStep(_ body: () -> Void) {
-        if let journal = workspace.journal { journal.asOneEdit(body) } else { body() }
+    package func asOneEdit(_ body: () -> Void) {
+        withDeferredCallbacks {
+            if let journal = workspace.journal { journal.asOneEdit(body) } else { body() }
+        }
     }
 
     package func observeUndo() {
