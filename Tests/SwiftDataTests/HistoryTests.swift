@@ -141,9 +141,10 @@ extension DefaultHistoryTransaction {
         #expect(try numbers(newest) == [1, 2])
     }
 
-    @Test func aTokenExpiresOnlyIfSomethingAfterItWasDeleted() throws {
+    @Test(arguments: [true, false]) func aTokenExpiresOnlyIfSomethingAfterItWasDeleted(inMemory: Bool) throws
+    {
         let store = try TemporaryStore()
-        let context = try store.open(Toy.self)
+        let context = try inMemory ? ModelContext.inMemory(Toy.self) : store.open(Toy.self)
         for name in ["a", "b", "c"] { try context.saved(Toy(name)) }
         let tokens = try context.history().map(\.token)
         let second = tokens[1]
@@ -153,16 +154,41 @@ extension DefaultHistoryTransaction {
         try context.deleteHistory(History())
         #expect(try context.history().isEmpty)
         #expect(throws: SwiftDataError.historyTokenExpired) { try context.history(after: second) }
-        try store.open(Toy.self).saved(Toy("d"))
+        try (inMemory ? context : store.open(Toy.self)).saved(Toy("d"))
         #expect(try context.history(after: tokens[2]).map(\.id) == [4])
     }
 
-    @Test func historyIsBoundedInCountAndInBytes() throws {
-        let context = try ModelContext.inMemory(Toy.self)
-        context.store.history.countLimit = 20
+    @Test(arguments: [true, false]) func aFailedCommitLeavesTheHistoryAsItWas(inMemory: Bool) throws {
+        let store = try TemporaryStore()
+        let context = try inMemory ? ModelContext.inMemory(Toy.self) : store.open(Toy.self)
+        try context.saved(Toy("a"))
+        // A deferred foreign key is checked at the commit, which comes after the history's entry.
+        let connection = try context.connection
+        for sql in [
+            "PRAGMA foreign_keys = ON",
+            "CREATE TABLE trap (id INTEGER PRIMARY KEY, other REFERENCES trap DEFERRABLE INITIALLY DEFERRED)",
+            "CREATE TRIGGER spring AFTER INSERT ON Toy BEGIN INSERT INTO trap VALUES (1, 2); END",
+        ] { try connection.run(sql) }
+        #expect(throws: SwiftDataError.self) { try context.saved(Toy("b")) }
+        #expect(throws: CancellationError.self) {
+            try context.store.feed.write(to: [context.store]) {
+                try $0[0].deleteHistory(nil)
+                throw CancellationError()
+            }
+        }
+        #expect(try context.history().map(\.id) == [1])
+        try connection.run("DROP TRIGGER spring")
+        try context.save()
+        #expect(try context.history().map(\.id) == [1, 2])
+    }
+
+    @Test(arguments: [true, false]) func historyIsBoundedInCountAndInBytes(inMemory: Bool) throws {
+        let store = try TemporaryStore()
+        let context = try inMemory ? ModelContext.inMemory(Toy.self) : store.open(Toy.self)
+        context.store.history.limits.count = 20
         for number in 0..<100 { try context.saved(Toy("\(number)")) }
         #expect((20...23).contains(try context.history().count))
-        context.store.history.byteLimit = 1000
+        context.store.history.limits.bytes = 1000
         context.author = String(repeating: "x", count: 400)
         for number in 0..<5 { try context.saved(Toy("\(number)")) }
         #expect(try context.history().map(\.id) == [104, 105])
@@ -191,7 +217,9 @@ extension DefaultHistoryTransaction {
     }
 
     @Test func damagedHistoryThrowsOrReadsAndNeverTraps() throws {
-        let context = try ModelContext.inMemory(Person.self)
+        let store = try TemporaryStore()
+        let context = try store.open(Person.self)
+        try context.connection.run("PRAGMA synchronous = OFF")
         try context.saved(Person("Ada", pets: [Pet("Rex")])).clubs = [Club("Chess")]
         try context.save()
         let whole = try #require(context.connection.value(#"SELECT entry FROM "$history" WHERE id = 2"#).blob)

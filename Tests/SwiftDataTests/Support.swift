@@ -40,11 +40,11 @@ extension ModelContext {
         return try connection.rows("EXPLAIN QUERY PLAN " + sql) { $0[3].text ?? "" }.joined(separator: "\n")
     }
 
-    /// Saves, and returns the rows that this wrote, as SQLite counts them, less its one row of history.
+    /// Saves, and returns the rows that this wrote, as SQLite counts them, less a file's one row of history.
     func saveCountingRows() throws -> Int {
         let before = try connection.totalChanges
         try save()
-        return try max(0, connection.totalChanges - before - 1)
+        return try max(0, connection.totalChanges - before - (store.url == nil ? 0 : 1))
     }
 
     func sibling() -> ModelContext { ModelContext(container) }

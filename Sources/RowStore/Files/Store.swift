@@ -45,7 +45,7 @@ package final class Store: @unchecked Sendable {
     package convenience init(url: URL?, isReadOnly: Bool, feed: CommitFeed) throws {
         let writer: Connection = try Self.format.open(url, isReadOnly: isReadOnly) {
             try $0.run(#"CREATE TABLE "$metadata" (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"#)
-            try $0.run(HistoryLog.definition)
+            if url != nil { try $0.run(HistoryTable.definition) }
             try $0.setMetadata("identity", to: UUID().uuidString)
         }
         self.init(
@@ -65,7 +65,7 @@ package final class Store: @unchecked Sendable {
         self.feed = feed
         files = ExternalFiles(besideStoreAt: url)
         identity = StoreIdentity(text)
-        history = HistoryLog(of: identity)
+        history = HistoryLog(of: identity, isInMemory: url == nil)
         connections = ConnectionPool(writer: writer)
     }
 

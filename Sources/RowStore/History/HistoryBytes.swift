@@ -14,8 +14,16 @@ struct HistoryWriter {
     }
 
     mutating func write(_ text: String) {
-        write(text.utf8.count)
-        bytes.append(contentsOf: text.utf8)
+        var text: String = text
+        text.withUTF8 {
+            write($0.count)
+            bytes.append(contentsOf: $0)
+        }
+    }
+
+    /// Adds what another writer has written.
+    mutating func write(written other: [UInt8]) {
+        bytes += other
     }
 
     /// Each row is written as its distance from the one before, which is mostly one byte.
@@ -68,8 +76,8 @@ struct HistoryReader {
 
     private var rest: ArraySlice<UInt8>
 
-    init(_ data: Data) {
-        rest = Array(data)[...]
+    init(_ bytes: [UInt8]) {
+        rest = bytes[...]
     }
 
     var isAtEnd: Bool { rest.isEmpty }

@@ -41,9 +41,13 @@ package struct HistoryEntry: Sendable {
         case inserted, updated, deleted, linkTargets, pairs, tombstone
     }
 
-    private static let signature: (program: String, process: String) = (
-        ProcessInfo.processInfo.processName, String(ProcessInfo.processInfo.processIdentifier)
-    )
+    /// The program and the process.
+    private static let signature: [UInt8] = {
+        var writer: HistoryWriter = HistoryWriter()
+        writer.write(ProcessInfo.processInfo.processName)
+        writer.write(String(ProcessInfo.processInfo.processIdentifier))
+        return writer.bytes
+    }()
 
     package let mark: HistoryMark
     package let author: String?
@@ -55,7 +59,7 @@ package struct HistoryEntry: Sendable {
 
     static func bytes(
         of tables: [Commit.TableChanges], _ pairs: [Commit.Pair], _ tombstones: [Tombstone], author: String?
-    ) -> Data {
+    ) -> [UInt8] {
         var writer: HistoryWriter = HistoryWriter()
         func write(
             _ section: Section, _ name: String, _ columns: some Collection<String>,
@@ -69,8 +73,7 @@ package struct HistoryEntry: Sendable {
             writer.write(rows: rows)
         }
         writer.write(SQLValue(author))
-        writer.write(signature.program)
-        writer.write(signature.process)
+        writer.write(written: signature)
         for changes in tables {
             let table: Table = changes.table
             write(.inserted, table.name, EmptyCollection(), changes.inserted)
@@ -82,7 +85,7 @@ package struct HistoryEntry: Sendable {
                 write(.linkTargets, table.name, CollectionOfOne(table.name(of: $0)), $1)
             }
         }
-        for (name, group) in pairs.isEmpty ? [:] : Dictionary(grouping: pairs, by: \.edges.table) {
+        forEachGroup(in: pairs, by: \.edges.table, \.self) { name, group in
             write(
                 .pairs, name, EmptyCollection(),
                 group.map { $0.edges.storage == .pairs ? $0.owner : $0.target })
@@ -93,10 +96,10 @@ package struct HistoryEntry: Sendable {
             write(.tombstone, tombstone.table.name, columns, CollectionOfOne(tombstone.row))
             for (_, value) in tombstone.values { writer.write(value) }
         }
-        return Data(writer.bytes)
+        return writer.bytes
     }
 
-    init(_ bytes: Data, at mark: HistoryMark, _ catalog: Catalog) throws {
+    init(_ bytes: [UInt8], at mark: HistoryMark, _ catalog: Catalog) throws {
         var reader: HistoryReader = HistoryReader(bytes)
         var tables: [Commit.TableChanges] = []
         var pairs: [Commit.Pair] = []
@@ -141,13 +144,13 @@ package struct HistoryEntry: Sendable {
 
     /// Groups rows by a key, in the order in which the keys first come. Most rows have the key of the one before.
     @inline(__always)
-    private static func forEachGroup<Element, Key: Hashable>(
-        in elements: [Element], by key: (Element) -> Key, _ row: (Element) -> Int64,
-        _ body: (Key, [Int64]) -> Void
+    private static func forEachGroup<Element, Key: Hashable, Row>(
+        in elements: [Element], by key: (Element) -> Key, _ row: (Element) -> Row,
+        _ body: (Key, [Row]) -> Void
     ) {
         guard let first = elements.first.map(key) else { return }
-        if elements.allSatisfy({ key($0) == first }) { return body(first, elements.map(row)) }
-        var groups: [(key: Key, rows: [Int64])] = [(first, [])]
+        if elements.dropFirst().allSatisfy({ key($0) == first }) { return body(first, elements.map(row)) }
+        var groups: [(key: Key, rows: [Row])] = [(first, [])]
         var offsets: [Key: Int] = [first: 0]
         var offset: Int = 0
         for element in elements {

@@ -3,9 +3,6 @@ import SwiftDataSQLite
 
 /// Writes a store's history, and reads from it what others have committed. It is guarded as the idle writer is.
 ///
-/// `$history` has a row for each transaction that changed a model. The newest row is never removed, only emptied, so
-/// no identifier is used twice.
-///
 /// An earlier release, or any SQLite tool, can write to the file and leave no history. SQLite counts every commit,
 /// and this release counts its own: the newest identifier, plus `$metadata`'s count of those that changed no model.
 /// While the difference between the two counts stays the same, the history is complete.
@@ -16,43 +13,38 @@ package final class HistoryLog {
         case unknown
     }
 
-    static let definition: String =
-        #"CREATE TABLE IF NOT EXISTS "$history" (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, entry BLOB)"#
     /// Reading more than this to follow others would keep readers waiting.
     private static let newsByteLimit: Int64 = 1 << 20
 
-    /// The newest transactions that are always kept, if they fit in ``byteLimit``.
-    package var countLimit: Int64 = 10_000
-    package var byteLimit: Int64 = 64 << 20
+    @exclusivity(unchecked) package var limits: HistoryLimits = HistoryLimits()
     /// False until the store is open, so a migration leaves no history.
-    package var isWritten: Bool = false
+    @exclusivity(unchecked) package var isWritten: Bool = false
 
+    let shelf: any HistoryShelf
     private let store: StoreIdentity
-    private var last: HistoryMark
+    @exclusivity(unchecked) private var last: HistoryMark
     /// What the transaction under way has written.
-    private var pending: HistoryMark?
+    @exclusivity(unchecked) private var pending: HistoryMark?
     private var uncountedCommits: UInt32?
-    private var bytesSincePruning: Int64 = 0
+    @exclusivity(unchecked) private var bytesSincePruning: Int64 = 0
 
-    init(of store: StoreIdentity) {
+    init(of store: StoreIdentity, isInMemory: Bool) {
         self.store = store
+        shelf = isInMemory ? HistoryArray(of: store) : HistoryTable(of: store)
         last = HistoryMark(store: store, id: 0, time: 0)
     }
 
     /// Adds an entry, or with `nil` the place of one that cannot be read.
-    func append(_ entry: Data?, through writer: Connection) throws -> HistoryMark {
+    func append(_ entry: [UInt8]?, through writer: Connection) throws -> HistoryMark {
         let previous: HistoryMark = pending ?? last
-        // Opening a store writes nothing, so one from an earlier release gets the table now.
-        if previous.id == 0 { try writer.run(Self.definition) }
         let now: Int64 = Int64(Date().timeIntervalSinceReferenceDate * 1e6)
         let mark: HistoryMark = HistoryMark(
             store: store, id: previous.id &+ 1, time: max(now, previous.time &+ 1))
-        try writer.run(
-            #"INSERT INTO "$history" VALUES (?1, ?2, ?3)"#,
-            [.integer(mark.id), .integer(mark.time), entry.map(SQLValue.blob) ?? .null])
+        try shelf.append(entry, at: mark, through: writer)
         bytesSincePruning += Int64(entry?.count ?? 0)
-        if mark.id % (countLimit / 10 + 1) == 0 || bytesSincePruning > byteLimit / 10 {
-            try prune(upTo: mark.id, through: writer)
+        if mark.id % (limits.count / 10 + 1) == 0 || bytesSincePruning > limits.bytes / 10 {
+            bytesSincePruning = 0
+            try shelf.prune(upTo: mark.id, limits, through: writer)
         }
         pending = mark
         return mark
@@ -66,13 +58,15 @@ package final class HistoryLog {
 
     func endTransaction(didCommit: Bool) {
         if let mark = pending.take(), didCommit { last = mark }
+        shelf.endTransaction(didCommit: didCommit)
     }
 
     /// Moves on to the present, and returns what was committed since the last look.
     func catchUp(through writer: Connection, _ catalog: Catalog, isFirstLook: Bool) throws -> News {
         let (state, commitCount): ((newest: HistoryMark, counted: Int64, news: News), UInt32?) =
             try writer.snapshotCountingCommits {
-                let newest: HistoryMark = try writer.newestHistoryMark(of: store)
+                let newest: HistoryMark =
+                    try shelf.newest(through: writer) ?? HistoryMark(store: store, id: 0, time: 0)
                 let quiet: Int64 = try writer.metadata("quiet").flatMap { Int64($0) } ?? 0
                 return (
                     newest, newest.id &+ quiet,
@@ -87,56 +81,12 @@ package final class HistoryLog {
 
     private func news(upTo newest: HistoryMark, _ writer: Connection, _ catalog: Catalog) throws -> News {
         guard newest.id > last.id else { return newest.id == last.id ? .commits([]) : .unknown }
-        let size: Int64? = try writer.value(
-            #"SELECT sum(length(entry)) FROM "$history" WHERE id > ?1"#, [.integer(last.id)]
-        ).integer
-        guard size ?? 0 <= Self.newsByteLimit else { return .unknown }
+        guard try HistoryTable.size(after: last.id, writer) <= Self.newsByteLimit else { return .unknown }
         var commits: [Commit] = []
-        try writer.forEachHistoryRow(of: store, after: last.id) { mark, bytes in
+        try shelf.scan(after: last.id, since: .min, through: writer) { mark, bytes in
             if let entry = try? HistoryEntry(bytes, at: mark, catalog) { commits.append(entry.commit) }
+            return true
         }
         return Int64(commits.count) == newest.id &- last.id ? .commits(commits) : .unknown
-    }
-
-    private func prune(upTo newest: Int64, through writer: Connection) throws {
-        bytesSincePruning = 0
-        try writer.run(#"DELETE FROM "$history" WHERE id <= ?1"#, [.integer(newest &- countLimit)])
-        guard try writer.value(#"SELECT sum(length(entry)) FROM "$history""#).integer ?? 0 > byteLimit else {
-            return
-        }
-        try writer.run(
-            #"""
-            DELETE FROM "$history" WHERE id < ?1 AND id IN (SELECT id FROM
-            (SELECT id, sum(length(entry)) OVER (ORDER BY id DESC) AS size FROM "$history") WHERE size > ?2)
-            """#, [.integer(newest), .integer(byteLimit)])
-    }
-}
-
-extension Connection {
-    var hasHistory: Bool {
-        get throws { try !value("SELECT 1 FROM sqlite_master WHERE name = '$history'").isNull }
-    }
-
-    /// Before the first transaction the identifier is 0.
-    func newestHistoryMark(of store: StoreIdentity) throws -> HistoryMark {
-        let start: HistoryMark = HistoryMark(store: store, id: 0, time: 0)
-        guard try hasHistory else { return start }
-        return try rows(#"SELECT id, time FROM "$history" ORDER BY id DESC LIMIT 1"#) {
-            HistoryMark(store: store, id: $0.integer(at: 0), time: $0.integer(at: 1))
-        }.first ?? start
-    }
-
-    func forEachHistoryRow(
-        of store: StoreIdentity, after id: Int64, since time: Int64 = .min,
-        _ body: (HistoryMark, Data) throws -> Void
-    ) throws {
-        try query(
-            #"SELECT id, time, entry FROM "$history" WHERE id > ?1 AND time >= ?2 AND entry NOT NULL ORDER BY id"#,
-            [.integer(id), .integer(time)]
-        ) {
-            try body(
-                HistoryMark(store: store, id: $0.integer(at: 0), time: $0.integer(at: 1)),
-                $0[2].blob ?? Data())
-        }
     }
 }

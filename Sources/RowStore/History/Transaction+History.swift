@@ -1,15 +1,9 @@
-import Foundation
 import SwiftDataSQLite
 
 extension Transaction {
     /// Deletes some transactions from the history, or with `nil` all.
     package func deleteHistory(_ ids: [Int64]?) throws {
-        guard try connection.hasHistory else { return }
-        let test: String = ids == nil ? "1" : "id IN \(SQLValue.idsArgument)"
-        try connection.run(
-            #"UPDATE "$history" SET entry = NULL WHERE entry NOT NULL AND \#(test)"#, [.ids(ids ?? [])])
-        try connection.run(
-            #"DELETE FROM "$history" WHERE entry IS NULL AND id < (SELECT max(id) FROM "$history")"#)
+        try store.history.shelf.delete(ids, through: connection)
     }
 
     /// Deletes every row, every file and the history, and drops the tables and triggers that others have added.
@@ -44,14 +38,15 @@ extension Transaction {
     /// The last write of a transaction. Returns `nil` if it changed no model.
     func writeHistory(of tables: [Commit.TableChanges], author: String?) throws -> HistoryMark? {
         guard store.history.isWritten else { return nil }
-        guard !pairs.isEmpty || tables.contains(where: { !$0.isEmpty }) else {
+        guard !pairs.isEmpty || tables.indices.contains(where: { !tables[$0].isEmpty }) else {
             // The count is for other processes, which cannot reach a store in memory.
             if store.url != nil && (isErasing || connection.totalChanges != changeCountAtStart) {
                 try store.history.countQuietCommit(through: connection)
             }
             return nil
         }
-        let entry: Data? = isErasing ? nil : HistoryEntry.bytes(of: tables, pairs, tombstones, author: author)
+        let entry: [UInt8]? =
+            isErasing ? nil : HistoryEntry.bytes(of: tables, pairs, tombstones, author: author)
         return try store.history.append(entry, through: connection)
     }
 }

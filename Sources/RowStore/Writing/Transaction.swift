@@ -33,10 +33,10 @@ package final class Transaction {
 
     /// Sees what has been written so far.
     package let reader: RowReader
-    var pairs: [Commit.Pair] = []
-    var tombstones: [Tombstone] = []
+    @exclusivity(unchecked) var pairs: [Commit.Pair] = []
+    @exclusivity(unchecked) var tombstones: [Tombstone] = []
     /// Whether the store is being emptied, which leaves nothing in the history.
-    var isErasing: Bool = false
+    @exclusivity(unchecked) var isErasing: Bool = false
     let changeCountAtStart: Int
     private var writers: [TableWriter] = []
 
