@@ -8,6 +8,11 @@ final class ElementCache<Element: AnyObject> {
         self.elements = elements
     }
 
+    /// Reads an array's references as numbers, so that it need not visit each model to retain it.
+    static func identities(of elements: [Element]) -> [ObjectIdentifier] {
+        elements.withUnsafeBytes { Array($0.assumingMemoryBound(to: ObjectIdentifier.self)) }
+    }
+
     static func of(_ order: ListOrder) -> ElementCache {
         if let known = order.elements { return unsafeDowncast(known, to: ElementCache.self) }
         let cache: ElementCache = ElementCache(

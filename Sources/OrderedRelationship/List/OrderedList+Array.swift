@@ -16,7 +16,7 @@ public struct _ArrayEdit<Element: PersistentModel> {
         shown.isInUse = true
         cache = ElementCache.of(shown)
         shown.elements = nil
-        if cache.identities.isEmpty { cache.identities = cache.elements.map(ObjectIdentifier.init) }
+        if cache.identities.isEmpty { cache.identities = ElementCache.identities(of: cache.elements) }
         swap(&elements, &cache.elements)
     }
 
@@ -72,17 +72,18 @@ extension OrderedList {
     ///   - shown: For an edit in place, the rows that the array started as. No other row is removed.
     ///   - session: The list's session.
     fileprivate func assign(_ elements: [Element], shown: [Row]?, _ session: ListSession?) {
-        var items: [AnyObject] = elements.map { $0 }
         let order: ListOrder? = shown == nil ? wholeOrder(session) : nil
         let before: [Row] = shown ?? order?.rows.mapAll { copy $0 } ?? []
-        let matches: [Int?] = Occurrences.match(items.map(ObjectIdentifier.init), in: before.map(\.itemID))
-        let new: [Element] = elements.indices.filter { matches[$0] == nil }.map { elements[$0] }
+        let matches: [Int?] = Occurrences.match(
+            ElementCache.identities(of: elements), in: before.map(\.itemID))
         // With nothing to admit, nothing can change the order that the items were matched with.
-        if let order, new.isEmpty {
+        if let order, !matches.contains(nil) {
             return ListEditor.lend(order, shown: selection.shown(in: order), session: session) {
-                $0.assign(items, matches: matches)
+                $0.keep(matches.compactMap { $0 }, of: before)
             }
         }
+        var items: [AnyObject] = elements.map { $0 }
+        let new: [Element] = elements.indices.filter { matches[$0] == nil }.map { elements[$0] }
         // Dropping only the item would still remove the row that it was written over.
         guard
             !new.contains(where: {
