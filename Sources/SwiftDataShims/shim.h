@@ -35,3 +35,9 @@ __attribute__((no_sanitize("thread"), noinline)) static long long swiftdata_comm
     file->pMethods->xShmMap(file, 0, 32768, 0, &region);
     return region ? (long long)((volatile unsigned int *)region)[2] : -1;
 }
+
+/// Asks the processor to fetch an object's first two cache lines. It is only a hint, and any address is safe.
+static inline void swiftdata_prefetch(const void *object) {
+    __builtin_prefetch(object, 1);
+    __builtin_prefetch((const char *)object + 64, 1);
+}

@@ -1,4 +1,5 @@
 import RowStore
+import SwiftDataShims
 
 /// Loads relationships when they are first used.
 struct LinkLoader {
@@ -124,6 +125,10 @@ struct LinkLoader {
                 others.append(target.model)
             }
             next += 1
+            // The next owner's memory can be on its way while SQLite finds the next row.
+            if next < owners.count {
+                swiftdata_prefetch(owners[next].map { Unmanaged.passUnretained($0).toOpaque() })
+            }
         }
         let table: RowTable = workspace.identityMap.table(of: destination)
         for case let owner? in owners[next...] {

@@ -60,11 +60,12 @@ struct Node {
 extension _ModelClass {
     func record(_ model: AnyObject) -> _ModelRecord {
         defer { extendLifetime(model) }
-        return unsafeDowncast(objectAccess.record(model).takeUnretainedValue(), to: _ModelRecord.self)
+        return node(model).record
     }
 
     func node(_ model: AnyObject) -> Node {
-        Node(model: model, record: record(model))
+        let record: AnyObject = objectAccess.record(model).takeUnretainedValue()
+        return Node(model: model, record: unsafeDowncast(record, to: _ModelRecord.self))
     }
 
     /// A model that stands where one is required and its row no longer exists.
