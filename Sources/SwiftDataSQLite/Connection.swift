@@ -19,7 +19,7 @@ package final class Connection {
     private let path: String?
     private let mode: Mode
     let callbacks: Callbacks = Callbacks()
-    private var statements: StatementCache = StatementCache()
+    @exclusivity(unchecked) private var statements: StatementCache = StatementCache()
 
     /// Opens a file, or a database in memory if `path` is `nil`.
     package init(path: String?, mode: Mode = .readWrite) throws {
@@ -77,7 +77,7 @@ package final class Connection {
     package var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
 
     /// Called with each statement that is asked for.
-    package var trace: ((String) -> Void)?
+    @exclusivity(unchecked) package var trace: ((String) -> Void)?
 
     package func statement(_ sql: String) throws -> Statement {
         trace?(sql)

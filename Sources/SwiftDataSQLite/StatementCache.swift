@@ -10,7 +10,9 @@ struct StatementCache {
 
     /// A statement that is not running.
     func idleStatement(_ sql: String) -> Statement? {
-        buckets[Self.bucket(of: sql)].first { $0.sql == sql && !$0.statement.isBusy }?.statement
+        let bucket: [(sql: String, statement: Statement)] = buckets[Self.bucket(of: sql)]
+        return bucket.indices.first { bucket[$0].sql == sql && !bucket[$0].statement.isBusy }
+            .map { bucket[$0].statement }
     }
 
     mutating func add(_ statement: Statement, for sql: String) {

@@ -49,10 +49,16 @@ struct RowUpdater {
             guard record.row != nil else { return }
             try session.records.noteLeaving(record.name)
         }
-        let columns: [Int: SQLValue] = try changedColumns(of: &record, type, from: old?.shown)
+        var columns: [Int: SQLValue] = try changedColumns(of: &record, type, from: old?.shown)
         if let row = record.row {
             try session.rows.update(type.modelClass, row, columns)
         } else {
+            // A link that no other record can contest goes in with the row, if its target has arrived.
+            for toOne in type.modelClass.toOnes where !toOne.isOneToOne && old == nil {
+                columns[toOne.column] = try record.content.fields[type.field(toOne)]?.link
+                    .flatMap { try session.records.row(of: $0, type: toOne.destination.name) }.map(
+                        SQLValue.integer)
+            }
             record.row = try session.rows.insert(type.modelClass, columns)
             try session.links.rowChanged(of: record.name)
         }
@@ -61,7 +67,7 @@ struct RowUpdater {
             guard target != old?.content.fields[type.field(toOne)]?.link else { continue }
             try session.links.claim(
                 LinkField(record: record.name, type: type.name, field: toOne.name), target,
-                isFirst: old == nil)
+                applied: columns[toOne.column].map(\.integer), isFirst: old == nil)
         }
     }
 

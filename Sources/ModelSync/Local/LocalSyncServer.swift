@@ -102,9 +102,7 @@ public actor LocalSyncServer: SyncServer {
         }
         let name: SQLValue = .text(record.name)
         let sql: String = "SELECT name, revision, body FROM records WHERE name = ?1 AND revision IS NOT ?2"
-        if let other = try connection.rows(
-            sql, [name, record.revision.map(SQLValue.text) ?? .null], as: Self.record
-        ).first {
+        if let other = try connection.firstRow(sql, [name, SQLValue(record.revision)], as: Self.record) {
             return .conflict(other)
         }
         let revision: String = String(UInt64.random(in: .min ... .max), radix: 36)

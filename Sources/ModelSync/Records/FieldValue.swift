@@ -77,7 +77,7 @@ extension FieldValue {
 
 extension [String: FieldValue] {
     init(from scanner: inout JSONScanner) throws {
-        self.init()
+        self.init(minimumCapacity: 6)
         try scanner.members { scanner, name in self[name] = try FieldValue(from: &scanner) }
     }
 

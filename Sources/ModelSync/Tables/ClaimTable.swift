@@ -9,6 +9,11 @@ struct LinkField: Hashable, Comparable {
     static func < (lhs: LinkField, rhs: LinkField) -> Bool {
         (lhs.record, lhs.field) < (rhs.record, rhs.field)
     }
+
+    /// A record has few links, so its name is enough.
+    func hash(into hasher: inout Hasher) {
+        hasher.combine(record)
+    }
 }
 
 /// For each link field, the record that it names, and the row that the store was last given for it.

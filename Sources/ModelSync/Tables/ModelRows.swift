@@ -15,7 +15,7 @@ struct ModelRows {
         try transaction.reader.storedValues(in: row, modelClass.table).map(RowValues.init)
     }
 
-    /// Inserts a row that has no links yet. `values` are by column.
+    /// Inserts a row. `values` are by column.
     func insert(_ modelClass: _ModelClass, _ values: [Int: SQLValue]) throws -> Int64 {
         let row: Int64 = try transaction.reserveRow(in: modelClass.table)
         try transaction.insert(row, into: modelClass.table) { values[$0] ?? .null }

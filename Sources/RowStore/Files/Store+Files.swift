@@ -12,9 +12,9 @@ extension Store {
 extension RowReader {
     /// All the columns of a row as they are stored, the identifier first, or `nil` if there is no such row.
     package func storedValues(in row: Int64, _ table: Table) throws -> [SQLValue]? {
-        try connection.rows(table.select, [.integer(row)]) { row in
+        try connection.firstRow(table.select, [.integer(row)]) { row in
             (0..<table.columns.upperBound).map { row[$0] }
-        }.first
+        }
     }
 }
 

@@ -36,6 +36,8 @@ package final class Table: Hashable, Sendable {
     let insert: String
     /// Takes a row's identifier.
     let select: String
+    /// By column: the statements that read and write it alone, which every move needs.
+    private let singles: [(select: String, update: String)]
     private let all: [Column]
     private let quotedNames: [String]
 
@@ -50,6 +52,12 @@ package final class Table: Hashable, Sendable {
         quotedNames = all.map(\.name.quoted)
         columnList = quotedNames.joined(separator: ", ")
         select = "SELECT \(columnList) FROM \(quotedName) WHERE \(Self.id) = ?1"
+        singles = quotedNames.map { [quotedName] in
+            (
+                "SELECT \(Self.id), \($0) FROM \(quotedName) WHERE \(Self.id) = ?1",
+                "UPDATE \(quotedName) SET \($0) = ?2 WHERE \(Self.id) = ?1"
+            )
+        }
         insert =
             "INSERT INTO \(quotedName) (\(columnList)) VALUES (\(all.map { _ in "?" }.joined(separator: ", ")))"
     }
@@ -82,8 +90,16 @@ package final class Table: Hashable, Sendable {
 
     /// Takes the row's identifier, and then the columns.
     func update(_ columns: [Int]) -> String {
+        if columns.count == 1 { return singles[columns[0]].update }
         let assignments: [String] = columns.enumerated().map { "\(quotedNames[$1]) = ?\($0 + 2)" }
         return "UPDATE \(quotedName) SET \(assignments.joined(separator: ", ")) WHERE \(Self.id) = ?1"
+    }
+
+    /// Selects the identifier and some columns of some rows.
+    func select(_ columns: [Int], of rows: [Int64]) -> (sql: String, arguments: [SQLValue]) {
+        if columns.count == 1 && rows.count == 1 { return (singles[columns[0]].select, [.integer(rows[0])]) }
+        let test: RowTest = RowTest(among: rows)
+        return ("SELECT \(list([0] + columns)) FROM \(quotedName) WHERE \(test.sql)", test.arguments)
     }
 
     package static func == (lhs: Table, rhs: Table) -> Bool { lhs === rhs }

@@ -182,10 +182,9 @@ package final class Transaction {
     @discardableResult
     func release(_ columns: [Int], of rows: [Int64], in table: Table) throws -> [Int64] {
         let writer: TableWriter = writer(of: table)
-        let test: RowTest = RowTest(among: rows)
-        let sql: String = "SELECT \(table.list([0] + columns)) FROM \(table.quotedName) WHERE \(test.sql)"
+        let (sql, arguments): (String, [SQLValue]) = table.select(columns, of: rows)
         var existing: [Int64] = []
-        try connection.query(sql, test.arguments) { row in
+        try connection.query(sql, arguments) { row in
             for (offset, column) in columns.enumerated() {
                 if table.content(of: column) == .link {
                     writer.noteTarget(row[offset + 1].integer, of: column)
