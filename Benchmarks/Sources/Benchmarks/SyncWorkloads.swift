@@ -4,8 +4,8 @@ import SwiftData
 
 /// Sync of a direct list through the embedded server, all in files.
 enum SyncWorkloads {
-    /// The seconds to create and save a list, to sync it for the first time, and to sync one move.
-    private typealias Sample = (create: Double, first: Double, move: Double)
+    /// The seconds to create and save a list, to sync it for the first time, to sync one move, and for ``RawSync``.
+    private typealias Sample = (create: Double, first: Double, move: Double, raw: Double)
 
     static func run() async throws -> [Comparison] {
         var samples: [Int: [Sample]] = [:]
@@ -27,6 +27,10 @@ enum SyncWorkloads {
                 values: (result(100_000, \.first), result(100_000, \.create)),
                 baseline: "creating and saving them", limit: 10),
             Comparison(
+                workload: "Raw SQLite's writes alone, of that first sync",
+                values: (result(100_000, \.raw), result(100_000, \.create)),
+                baseline: "creating and saving them", limit: nil),
+            Comparison(
                 workload: "Sync one move among 100,000 records",
                 values: (result(100_000, \.move), result(1_000, \.move)),
                 baseline: "among 1,000", limit: 2),
@@ -37,7 +41,8 @@ enum SyncWorkloads {
         let store: ScratchStore = try ScratchStore(Recipe.self)
         let context: ModelContext = try store.open()
         let (create, recipe): (Double, Recipe) = try timed { try Recipe.filled(count - 1, in: context) }
-        let server: LocalSyncServer = try LocalSyncServer(url: store.url.appendingPathExtension("server"))
+        let serverURL: URL = store.url.appendingPathExtension("server")
+        let server: LocalSyncServer = try LocalSyncServer(url: serverURL)
         var start: ContinuousClock.Instant = .now
         let engine: SyncEngine = try SyncEngine(container: context.container, server: server)
         try check(await engine.sync().uploaded == count, "first sync")
@@ -50,6 +55,7 @@ enum SyncWorkloads {
             try check(await engine.sync().uploaded == 1, "a move's sync")
             moves.append(start.duration(to: .now) / .seconds(1))
         }
-        return withExtendedLifetime(store) { (create, first, median(moves)) }
+        let raw: Double = try RawSync.replay(store: store.url, server: serverURL)
+        return withExtendedLifetime(store) { (create, first, median(moves), raw) }
     }
 }
