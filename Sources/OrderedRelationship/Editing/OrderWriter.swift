@@ -179,7 +179,7 @@ struct OrderWriter {
     private func positions(_ count: Int, between lower: Position?, and upper: Position?) -> [Position] {
         // The end of the list is after the entries whose items are still to arrive.
         let hidden: Position? = upper == nil ? order.lastHidden : nil
-        return Placer(list: list, session: session)
+        return Placer(list: list, memoryKey: order.memoryKey, session: session)
             .positions(count, between: hidden.map { max($0, lower ?? $0) } ?? lower, and: upper)
     }
 }

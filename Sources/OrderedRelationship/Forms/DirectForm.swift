@@ -160,7 +160,10 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     }
 
     private func inverse(in context: @autoclosure () -> ModelContext?) -> Inverse? {
-        if let known = lock.withLock({ knownInverse }) { return known }
+        lock.lock()
+        let known: Inverse? = knownInverse
+        lock.unlock()
+        if let known { return known }
         guard let schema = context()?.container.schema else { return nil }
         let inverse: Inverse = Inverse(schema.inverse(of: name, inEntity: String(describing: Owner.self)))
         lock.withLock { knownInverse = inverse }

@@ -6,12 +6,12 @@ extension OrderedList {
     ///
     /// - Complexity: Writes the item's row, and its entry in the linked form.
     public func append(_ element: Element) {
-        admitting(element, append)
+        admitting(element) { append($0, $1) }
     }
 
     /// Adds items at the end.
     public func append(contentsOf elements: some Sequence<Element>) {
-        admitting(inOrder(elements), append)
+        admitting(inOrder(elements)) { append($0, $1) }
     }
 
     /// Adds an item before the row that is now at an offset.

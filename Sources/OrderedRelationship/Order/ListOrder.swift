@@ -26,6 +26,8 @@ final class ListOrder {
     var isInUse: Bool = false
     /// When it was last used, if a view may depend on it.
     var lastRead: ContinuousClock.Instant?
+    /// Names the list to a ``PositionMemory``. If a first save makes it out of date, that finds the list by its keys.
+    private(set) lazy var memoryKey: PositionMemory.ListID = list.form.memoryKey(of: list.owner)
     /// The typed array of the items, until the next change.
     var elements: AnyObject?
     private(set) var check: Check = .none
@@ -209,7 +211,8 @@ final class ListOrder {
 
     /// Finds an item's rows by their keys, unless a pass is quicker or the item's links may be out of date.
     private func search(for item: AnyObject) -> [Int]? {
-        guard watch != nil, let holders = list.form.holders(ofItem: item, atMost: rows.count / 8) else {
+        guard case .watch = check, let holders = list.form.holders(ofItem: item, atMost: rows.count / 8)
+        else {
             return nil
         }
         let offsets: [Int] = holders.compactMap(offset(ofHolder:))

@@ -14,6 +14,7 @@ struct Placer {
     private static var legacyStart: Int64 { -(1 << 62) }
 
     let list: ListReference
+    let memoryKey: PositionMemory.ListID
     let session: ListSession?
 
     func positions(_ count: Int, between lower: Position?, and upper: Position?) -> [Position] {
@@ -74,6 +75,6 @@ struct Placer {
 
     private func generate(_ count: Int, _ lower: Position?, _ upper: Position?) -> [Position] {
         (session?.memory ?? .beforeInsertion).positions(
-            count, between: lower, and: upper, in: list.form.memoryKey(of: list.owner))
+            count, between: lower, and: upper, in: memoryKey)
     }
 }
