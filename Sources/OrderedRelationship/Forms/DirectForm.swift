@@ -146,6 +146,12 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         if let owner = owner(of: holder) { detach([holder], from: owner, session) }
     }
 
+    func mendCascade(
+        through holder: AnyObject, to item: AnyObject, of owner: AnyObject, _ session: ListSession
+    ) {
+        attach([holder], to: owner, session)
+    }
+
     private func source(of owner: AnyObject, in session: ListSession) -> FetchedRows<Item, String>? {
         toOne(in: session).map {
             FetchedRows(

@@ -161,6 +161,12 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         entries.holder(holder).item = nil
     }
 
+    func mendCascade(
+        through holder: AnyObject, to item: AnyObject, of owner: AnyObject, _ session: ListSession
+    ) {
+        entries.holder(holder).item = unsafeDowncast(item, to: Item.self)
+    }
+
     private func rows(of holders: [Entry]) -> [Row] {
         var rows: [Row] = []
         rows.reserveCapacity(holders.count)

@@ -22,6 +22,9 @@ protocol OwnedForm: ListForm, Sendable {
     func holders(of owner: AnyObject) -> [AnyObject]
     /// Makes sure that deleting a holder's owner, or its entry, does not reach its item.
     func cutCascade(through holder: AnyObject, _ session: ListSession)
+    /// Takes that back.
+    func mendCascade(
+        through holder: AnyObject, to item: AnyObject, of owner: AnyObject, _ session: ListSession)
     /// The item, or the entry, that has an identifier.
     func model(for identifier: PersistentIdentifier, in session: ListSession) -> AnyObject?
     /// Reads a holder's row again, and returns whether it has one.

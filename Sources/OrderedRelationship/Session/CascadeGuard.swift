@@ -19,7 +19,8 @@ struct CascadeGuard {
             for owner in reached {
                 for form in FormRegistry.shared.forms(ofOwner: owner)
                 where session.graph.ownerTakesItems(in: form) {
-                    for holder in form.holders(of: owner) where spare(holder, in: form, doomed: doomed) {
+                    for holder in form.holders(of: owner)
+                    where spare(holder, of: owner, in: form, doomed: doomed) {
                         hasSpared = true
                     }
                 }
@@ -60,7 +61,10 @@ struct CascadeGuard {
         }
     }
 
-    private func spare(_ holder: AnyObject, in form: any OwnedForm, doomed: Set<ObjectIdentifier>) -> Bool {
+    private func spare(
+        _ holder: AnyObject, of owner: any PersistentModel, in form: any OwnedForm,
+        doomed: Set<ObjectIdentifier>
+    ) -> Bool {
         guard let item = form.item(of: holder), item.modelContext != nil else { return false }
         // If cascades wait for the save, an item that is already deleted was deleted on purpose.
         guard !(item.isDeleted && session.traits.cascadesAtSave),
@@ -69,6 +73,7 @@ struct CascadeGuard {
             })
         else { return false }
         form.cutCascade(through: holder, session)
+        session.spared.add(SparedItems.Place(form: form, owner: owner, holder: holder, item: item))
         ItemDeletion(session: session).takeBack(item)
         return form.item(of: holder) == nil || form.owner(of: holder) == nil
     }

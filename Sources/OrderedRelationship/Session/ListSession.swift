@@ -17,6 +17,7 @@ final class ListSession {
     let memory: PositionMemory
     let orders: KeptOrders = KeptOrders()
     let detached: DetachedEntries = DetachedEntries()
+    let spared: SparedItems = SparedItems()
     let pages: PageMemory = PageMemory()
     private(set) lazy var graph: ModelGraph = ModelGraph(context.container.schema)
     /// Whether the edit under way has changed anything.
@@ -71,6 +72,7 @@ final class ListSession {
         let earlier: Int = detached.waitingCount
         (editDepth, hasWritten) = (1, false)
         defer { editDepth = 0 }
+        spared.forgetReturned()
         edit()
         if detached.waitingCount > 0 && context.undoManager != nil { detached.deleteFirst(.max, in: self) }
         guard hasWritten else { return }
@@ -85,6 +87,7 @@ final class ListSession {
     private func willSave() {
         (isSaving, hasSeenSave) = (true, true)
         deferringCallbacks {
+            spared.putBack(in: self)
             detached.deleteFirst(.max, in: self)
             CascadeGuard(session: self).spareListedItems()
             // Sparing an item takes back the deletion of its entries.
@@ -95,6 +98,7 @@ final class ListSession {
     private func didSave() {
         isSaving = false
         detached.forgetSettled()
+        spared.forgetAll()
         pages.noteEdit()
     }
 }

@@ -1,0 +1,44 @@
+import OrderedRelationship
+import SwiftData
+import TestSupport
+import Testing
+
+@Suite struct FailedListSaveTests {
+    enum Next: CaseIterable { case insert, retry, move, rollBackAndRemove }
+
+    @Test(
+        arguments: [(Form.cascading, Form.direct), (.direct, .shared), (.direct, .cascading)], Next.allCases)
+    func anOwnerThatSurvivesKeepsTheRowsThatWereSpared(forms: (own: Form, other: Form), next: Next) throws {
+        let context = try ModelContext.inMemory(Board.self)
+        let (p, q, cards) = (
+            try context.saved(Board("P")), try context.saved(Board("Q")), [Card](named: "A B C")
+        )
+        (p[forms.own], q[forms.other]) = (cards, [cards[1]])
+        try context.save()
+        try context.connection.run(
+            "CREATE TRIGGER no BEFORE DELETE ON Board BEGIN SELECT RAISE(ABORT, 'no'); END")
+        context.delete(p)
+        for _ in 0..<2 { #expect(throws: SwiftDataError.self) { try context.save() } }
+        try context.connection.run("DROP TRIGGER no")
+        let expected: [String]
+        switch next {
+        case .insert:
+            context.insert(p)
+            expected = ["A B C", ""]
+        case .retry:
+            expected = [""]
+        case .move:
+            q.list(forms.own).append(cards[1])
+            context.insert(p)
+            expected = ["A C", "B"]
+        case .rollBackAndRemove:
+            context.rollback()
+            p.list(forms.own).remove(cards[1])
+            expected = ["A C", ""]
+        }
+        try context.save()
+        let boards = try context.sibling().all(Board.self).sorted { $0.name < $1.name }
+        #expect(boards.map { $0[forms.own].names } == expected)
+        #expect(boards.last?[forms.other].names == "B")
+    }
+}
