@@ -27,6 +27,7 @@ struct HistoryWriter {
     }
 
     /// Each row is written as its distance from the one before, which is mostly one byte.
+    @inline(__always)
     mutating func write(rows: some Collection<Int64>) {
         write(rows.count)
         var last: Int64 = 0

@@ -61,39 +61,36 @@ package struct HistoryEntry: Sendable {
         of tables: [Commit.TableChanges], _ pairs: [Commit.Pair], _ tombstones: [Tombstone], author: String?
     ) -> [UInt8] {
         var writer: HistoryWriter = HistoryWriter()
-        func write(
-            _ section: Section, _ name: String, _ columns: some Collection<String>,
-            _ rows: some Collection<Int64>
-        ) {
+        func write(_ section: Section, _ table: Table, _ columns: [Int], _ rows: some Collection<Int64>) {
             guard !rows.isEmpty else { return }
             writer.write(section.rawValue)
-            writer.write(name)
+            writer.write(table.name)
             writer.write(columns.count)
-            for column in columns { writer.write(column) }
+            for column in columns { writer.write(table.name(of: column)) }
             writer.write(rows: rows)
         }
         writer.write(SQLValue(author))
         writer.write(written: signature)
-        for changes in tables {
-            let table: Table = changes.table
-            write(.inserted, table.name, EmptyCollection(), changes.inserted)
-            forEachGroup(in: changes.updated, by: \.columns, \.row) {
-                write(.updated, table.name, $0.lazy.map(table.name(of:)), $1)
+        for index in tables.indices {
+            let table: Table = tables[index].table
+            write(.inserted, table, [], tables[index].inserted)
+            forEachGroup(in: tables[index].updated, by: \.columns) {
+                write(.updated, table, $0, $1.lazy.map(\.row))
             }
-            write(.deleted, table.name, EmptyCollection(), changes.deleted)
-            forEachGroup(in: changes.linkTargets, by: \.column, \.row) {
-                write(.linkTargets, table.name, CollectionOfOne(table.name(of: $0)), $1)
+            write(.deleted, table, [], tables[index].deleted)
+            forEachGroup(in: tables[index].linkTargets, by: \.column) {
+                write(.linkTargets, table, [$0], $1.lazy.map(\.row))
             }
         }
-        forEachGroup(in: pairs, by: \.edges.table, \.self) { name, group in
-            write(
-                .pairs, name, EmptyCollection(),
-                group.map { $0.edges.storage == .pairs ? $0.owner : $0.target })
+        forEachGroup(in: pairs, by: \.edges.table) { name, group in
+            writer.write(Section.pairs.rawValue)
+            writer.write(name)
+            writer.write(0)
+            writer.write(rows: group.map { $0.edges.storage == .pairs ? $0.owner : $0.target })
             writer.write(rows: group.map { $0.edges.storage == .pairs ? $0.target : $0.owner })
         }
         for tombstone in tombstones {
-            let columns: [String] = tombstone.values.map { tombstone.table.name(of: $0.column) }
-            write(.tombstone, tombstone.table.name, columns, CollectionOfOne(tombstone.row))
+            write(.tombstone, tombstone.table, tombstone.values.map(\.column), CollectionOfOne(tombstone.row))
             for (_, value) in tombstone.values { writer.write(value) }
         }
         return writer.bytes
@@ -144,13 +141,13 @@ package struct HistoryEntry: Sendable {
 
     /// Groups rows by a key, in the order in which the keys first come. Most rows have the key of the one before.
     @inline(__always)
-    private static func forEachGroup<Element, Key: Hashable, Row>(
-        in elements: [Element], by key: (Element) -> Key, _ row: (Element) -> Row,
-        _ body: (Key, [Row]) -> Void
+    private static func forEachGroup<Element, Key: Hashable>(
+        in elements: [Element], by key: (Element) -> Key,
+        _ body: (Key, [Element]) -> Void
     ) {
         guard let first = elements.first.map(key) else { return }
-        if elements.dropFirst().allSatisfy({ key($0) == first }) { return body(first, elements.map(row)) }
-        var groups: [(key: Key, rows: [Row])] = [(first, [])]
+        if elements.dropFirst().allSatisfy({ key($0) == first }) { return body(first, elements) }
+        var groups: [(key: Key, rows: [Element])] = [(first, [])]
         var offsets: [Key: Int] = [first: 0]
         var offset: Int = 0
         for element in elements {
@@ -161,7 +158,7 @@ package struct HistoryEntry: Sendable {
                     groups.append((key(element), []))
                 }
             }
-            groups[offset].rows.append(row(element))
+            groups[offset].rows.append(element)
         }
         for group in groups { body(group.key, group.rows) }
     }

@@ -37,7 +37,7 @@ package final class HistoryLog {
     /// Adds an entry, or with `nil` the place of one that cannot be read.
     func append(_ entry: [UInt8]?, through writer: Connection) throws -> HistoryMark {
         let previous: HistoryMark = pending ?? last
-        let now: Int64 = Int64(Date().timeIntervalSinceReferenceDate * 1e6)
+        let now: Int64 = Int64(Date.timeIntervalSinceReferenceDate * 1e6)
         let mark: HistoryMark = HistoryMark(
             store: store, id: previous.id &+ 1, time: max(now, previous.time &+ 1))
         try shelf.append(entry, at: mark, through: writer)

@@ -68,7 +68,7 @@ extension ModelContext {
             }
             return identifiers
         }
-        var tokens: [String: DefaultHistoryToken] = [:]
+        var tokens: [String: DefaultHistoryToken] = Dictionary(minimumCapacity: commit.marks.count)
         for mark in commit.marks { tokens[mark.store.text] = DefaultHistoryToken(mark) }
         return [
             NotificationKey.insertedIdentifiers.rawValue: identifiers(\.inserted),
