@@ -24,6 +24,8 @@ package protocol ContextServices: AnyObject {
     func deferError(_ error: any Error)
     /// Calls `body` when the context is released.
     func whenReleased(_ body: @escaping () -> Void)
+    /// Calls `body` whenever a save throws after its `willSave`. What it changes joins the last undo step.
+    func afterEachFailedSave(_ body: @escaping () -> Void)
     /// Runs `body`, and tells observers of its changes only when it has ended.
     func withDeferredCallbacks(_ body: () -> Void)
     /// The same, and its changes are undone together, even where the undo manager has no group open.

@@ -16,6 +16,9 @@ struct CascadeGuard {
             guard !deleted.isEmpty, session.graph.hasSharedItems else { return }
             let reached: [any PersistentModel] = session.graph.cascade(from: deleted)
             let doomed: Set<ObjectIdentifier> = Set(reached.lazy.map { ObjectIdentifier($0) })
+            for case let entry as any _OrderedEntry in deleted where spareItem(of: entry, doomed: doomed) {
+                hasSpared = true
+            }
             for owner in reached {
                 for form in FormRegistry.shared.forms(ofOwner: owner)
                 where session.graph.ownerTakesItems(in: form) {
@@ -61,6 +64,24 @@ struct CascadeGuard {
         }
     }
 
+    /// An entry can be deleted before the save, while the other list that has its item is still to be deleted.
+    private func spareItem<Entry: _OrderedEntry>(of entry: Entry, doomed: Set<ObjectIdentifier>) -> Bool {
+        let form: any OwnedForm = Entry._property.form
+        guard form.holderTakesItem, entry.container == nil, let item = entry.item, !item.isDeleted,
+            isListed(item, besides: form, doomed: doomed)
+        else { return false }
+        form.cutCascade(through: entry, session)
+        return entry.item == nil
+    }
+
+    private func isListed(
+        _ item: any PersistentModel, besides form: any OwnedForm, doomed: Set<ObjectIdentifier>
+    ) -> Bool {
+        session.graph.memberships(of: item, besides: form).contains {
+            !doomed.contains(ObjectIdentifier($0.owner))
+        }
+    }
+
     private func spare(
         _ holder: AnyObject, of owner: any PersistentModel, in form: any OwnedForm,
         doomed: Set<ObjectIdentifier>
@@ -68,9 +89,7 @@ struct CascadeGuard {
         guard let item = form.item(of: holder), item.modelContext != nil else { return false }
         // If cascades wait for the save, an item that is already deleted was deleted on purpose.
         guard !(item.isDeleted && session.traits.cascadesAtSave),
-            session.graph.memberships(of: item, besides: form).contains(where: {
-                !doomed.contains(ObjectIdentifier($0.owner))
-            })
+            isListed(item, besides: form, doomed: doomed)
         else { return false }
         form.cutCascade(through: holder, session)
         session.spared.add(SparedItems.Place(form: form, owner: owner, holder: holder, item: item))

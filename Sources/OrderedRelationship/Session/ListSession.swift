@@ -22,7 +22,7 @@ final class ListSession {
     private(set) lazy var graph: ModelGraph = ModelGraph(context.container.schema)
     /// Whether the edit under way has changed anything.
     var hasWritten: Bool = false
-    /// From `willSave` to `didSave`. It outlasts a save that fails, which only makes deletions early.
+    /// From `willSave` to `didSave`. On Apple's store it outlasts a save that fails, which only makes deletions early.
     private var isSaving: Bool = false
     private var hasSeenSave: Bool = false
     private var editDepth: Int = 0
@@ -35,6 +35,7 @@ final class ListSession {
         memory = PositionMemory.of(context.container)
         services?.whenReleased { [key = ObjectIdentifier(context)] in Self.byContext.removeValue(forKey: key)
         }
+        services?.afterEachFailedSave { [weak self] in self?.didFailToSave() }
     }
 
     static func of(_ context: ModelContext) -> ListSession {
@@ -72,7 +73,6 @@ final class ListSession {
         let earlier: Int = detached.waitingCount
         (editDepth, hasWritten) = (1, false)
         defer { editDepth = 0 }
-        spared.forgetReturned()
         edit()
         if detached.waitingCount > 0 && context.undoManager != nil { detached.deleteFirst(.max, in: self) }
         guard hasWritten else { return }
@@ -87,12 +87,17 @@ final class ListSession {
     private func willSave() {
         (isSaving, hasSeenSave) = (true, true)
         deferringCallbacks {
-            spared.putBack(in: self)
+            spared.forgetAll()
             detached.deleteFirst(.max, in: self)
             CascadeGuard(session: self).spareListedItems()
             // Sparing an item takes back the deletion of its entries.
             detached.deleteFirst(.max, in: self)
         }
+    }
+
+    private func didFailToSave() {
+        isSaving = false
+        deferringCallbacks { spared.putBack(in: self) }
     }
 
     private func didSave() {

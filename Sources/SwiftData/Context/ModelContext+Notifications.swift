@@ -38,9 +38,14 @@ extension ModelContext {
     private static let didSaveNames: [Notification.Name] = [didSave, .init("SwiftData.ModelContext.didSave")]
 
     func postWillSave() {
+        amendingLastStep { post(Self.willSaveNames) { nil } }
+    }
+
+    /// A save is no undo step, so what is changed on its account joins the one before it.
+    func amendingLastStep(_ body: () -> Void) {
         let journal: Journal? = workspace.journal
         journal?.isAmending = true
-        post(Self.willSaveNames) { nil }
+        body()
         journal?.isAmending = false
     }
 

@@ -26,6 +26,10 @@ extension ModelContext: ContextServices {
         releaseHandlers.append(body)
     }
 
+    package func afterEachFailedSave(_ body: @escaping () -> Void) {
+        if workspace.imitation.isEmpty { failureHandlers.append(body) }
+    }
+
     package func withDeferredCallbacks(_ body: () -> Void) {
         if workspace.imitation.isEmpty { Callbacks.deferring(body) } else { body() }
     }

@@ -40,6 +40,7 @@ public final class ModelContext: Equatable {
     private let migrationPlan: (any SchemaMigrationPlan.Type)?
     private var isSaving: Bool = false
     var releaseHandlers: [() -> Void] = []
+    var failureHandlers: [() -> Void] = []
 
     /// Creates an empty context.
     public convenience init(_ container: ModelContainer) {
@@ -171,9 +172,15 @@ public final class ModelContext: Equatable {
         guard hasChanges else { return }
         isSaving = true
         postWillSave()
-        let commit: Commit = try Callbacks.deferring {
-            defer { isSaving = false }
-            return try SaveOperation(workspace).run(author: author)
+        let commit: Commit
+        do {
+            commit = try Callbacks.deferring {
+                defer { isSaving = false }
+                return try SaveOperation(workspace).run(author: author)
+            }
+        } catch {
+            amendingLastStep { for handler in failureHandlers { handler() } }
+            throw error
         }
         postDidSave(commit)
     }
