@@ -10,6 +10,18 @@ import Testing
         context = try ModelContext.inMemory(Person.self)
     }
 
+    @Test func aModelThatLeftAPairAndWasDeletedCanJoinAgain() throws {
+        let context = try ModelContext.inMemory(Person.self)
+        let (ada, club) = (Person("Ada"), Club("Chess"))
+        ada.clubs = [club]
+        try context.saved(ada)
+        club.members = []
+        context.delete(ada)
+        try context.save()
+        ada.clubs = [club]
+        #expect(club.members == [ada])
+    }
+
     @Test func inversesAreKeptUpBeforeInsertion() throws {
         let person = Person("Ada", pets: [Pet("Rex")])
         let cat = Pet("Tom", owner: person)

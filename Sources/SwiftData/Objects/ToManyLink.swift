@@ -59,6 +59,7 @@ final class ToManyLink {
         if leavers.isEmpty || leavers.remove(ObjectIdentifier(model)) == nil { models.append(model) }
     }
 
+    /// If the link is loaded, the model must be a member: otherwise adding it next would only cancel this.
     func remove(_ model: AnyObject) {
         memberSet?.remove(ObjectIdentifier(model))
         if isLoaded { leavers.insert(ObjectIdentifier(model)) }

@@ -182,7 +182,10 @@ final class SaveOperation {
 
     private func loadedTargets(of record: _ModelRecord, _ relationship: RelationshipProperty) -> [Node] {
         if relationship.isToMany {
-            return record.existingToMany(relationship)?.heldModels.map(relationship.destination.node) ?? []
+            guard let link = record.existingToMany(relationship) else { return [] }
+            // A pair that was removed is out of the far end already.
+            return link.heldModels.filter { link.pairChanges[ObjectIdentifier($0)]?.isAdded != false }
+                .map(relationship.destination.node)
         }
         let target: Node? =
             record.cachedTarget(relationship)
