@@ -11,6 +11,8 @@ private final class UndoRun {
     private var count = 0
     private var states: [[String]] = [[]]
     private var depth = 0
+    /// The pets that there have been. Some come back by hand after their deletion was saved.
+    private var pets: [Pet] = []
 
     init(seed: UInt64) throws {
         random = SplitMix64(seed: seed)
@@ -76,7 +78,11 @@ private final class UndoRun {
         let (person, other) = (try any(Person.self, \.name), try any(Person.self, \.name))
         let (pet, passport) = (try any(Pet.self, \.name), try any(Passport.self, \.name))
         let (club, toy) = (try any(Club.self, \.name), try any(Toy.self, \.name))
-        switch random.next() % 20 {
+        if let pet, context === self.context, !pets.contains(pet) { pets.append(pet) }
+        switch random.next() % 22 {
+        case 20, 21:
+            let gone = pets.filter { $0.modelContext == nil && context === self.context }
+            gone.randomElement(using: &random).map(context.insert)
         case 0, 1: context.insert(Person(name, pets: [Pet(name)]))
         case 2: person?.age = count
         case 3: pet?.owner = person

@@ -179,6 +179,17 @@ private enum After {
         withExtendedLifetime(held) {}
     }
 
+    @Test func whatACascadeTookCanReturnByHandAndByUndo() throws {
+        let rex = Pet("Rex")
+        context.delete(try context.saved(Person("Ada", pets: [rex])))
+        try context.save()
+        try context.saved(rex)
+        for _ in 0..<2 { manager.undo() }
+        #expect(try reopened().only(Pet.self).owner?.name == "Ada")
+        for _ in 0..<2 { manager.redo() }
+        #expect(try reopened().only(Pet.self).owner == nil)
+    }
+
     @Test func theStepsBeforeAnUpsertCanBeUndoneToo() throws {
         let ada = try context.saved(Account("ada", credit: 1))
         ada.credit = 2

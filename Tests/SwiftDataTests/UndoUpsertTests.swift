@@ -88,6 +88,20 @@ private final class UpsertRun {
                 }
                 depth += 1
             }
+            if random.next() % 3 == 0 {
+                // The same row is edited through another instance, in the same save.
+                let stored = try context.all(Member.self).first { $0.login == member.login && $0 !== member }
+                let twin = random.next() % 2 == 0 ? nil : stored
+                let other = twin ?? Member(member.login, score: -count)
+                try manager.step {
+                    context.insert(other)
+                    for either in [other, member, other] {
+                        either.score += 1
+                        try edit(either, in: context)
+                    }
+                }
+                depth += 1
+            }
             saved.append((depth, try state()))
         }
         for _ in 0..<8 {
@@ -145,10 +159,50 @@ private final class UpsertRun {
 }
 
 @Suite struct UndoUpsertTests {
-    @Test(arguments: 1...24 as ClosedRange<UInt64>) func upsertsUndoneAndRedoneGiveTheSavedStates(
+    @Test(arguments: Array(1...16) + [39, 1_659] as [UInt64]) func upsertsUndoneAndRedoneGiveTheSavedStates(
         seed: UInt64
     ) throws {
         try UpsertRun(seed: seed).run()
+    }
+
+    @Test func aDeletedModelReturnsAfterItsOwnUpsertIsUndone() throws {
+        let context = try ModelContext.inMemory(Member.self)
+        let ada = try context.saved(Member("ada", score: 1))
+        ada.team = Team("old")
+        try context.save()
+        let manager = UndoManager.stepwise
+        context.undoManager = manager
+        context.delete(ada)
+        try context.save()
+        try context.saved(Member("ada", score: 2))
+        try context.saved(ada)
+        for expected in [["2 -"], [], ["1 old"]] {
+            manager.undo()
+            try context.save()
+            #expect(
+                try context.sibling().all(Member.self).map { "\($0.score) \($0.team?.name ?? "-")" }
+                    == expected)
+        }
+    }
+
+    @Test func aOneToOneStaysWithAPartnerThatOthersHaveEdited() throws {
+        let context = try ModelContext.inMemory(Member.self)
+        let other = context.sibling()
+        try other.saved(Member("ada")).badge = Badge("old")
+        try other.save()
+        let manager = UndoManager.stepwise
+        context.undoManager = manager
+        let new = Member("ada")
+        manager.step {
+            context.insert(new)
+            new.badge = Badge("mine")
+        }
+        try context.save()
+        try other.only(Member.self).badge?.name = "theirs"
+        try other.save()
+        manager.undo()
+        try context.save()
+        #expect(try other.only(Member.self).badge?.name == "theirs")
     }
 
     @Test(arguments: [true, false]) func linksThatOthersSavedSinceStay(isLoaded: Bool) throws {

@@ -91,10 +91,11 @@ final class Workspace {
 
     private func adopt(_ node: Node) {
         if node.record.origin != nil { (node.record.origin, node.record.key) = (nil, 0) }
+        let wasRemoved: Bool = node.record.life == .removed
         node.record.stale = []
         node.record.become(.inserted, in: self)
         changes.trackInsertion(of: node)
-        journal?.didInsert(node)
+        journal?.didInsert(node, wasRemoved: wasRemoved)
     }
 
     /// Runs work that loads models which may be meant only to be overwritten or deleted.

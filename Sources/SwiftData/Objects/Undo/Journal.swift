@@ -49,8 +49,16 @@ final class Journal {
         if isRecording { add(node, .pair(toMany, models.add(member), wasMember: !isMember)) }
     }
 
-    func didInsert(_ node: Node) {
-        if isRecording { add(node, .inserted) }
+    func didInsert(_ node: Node, wasRemoved: Bool) {
+        guard isRecording else { return }
+        add(node, .inserted)
+        if wasRemoved { models[node]?.hasReturned = true }
+    }
+
+    /// Moves the clock on, for something that a save does.
+    func tick() -> Int {
+        clock += 1
+        return clock
     }
 
     func didSetDeleted(_ node: Node, as change: JournalEntry.Change) {
@@ -90,8 +98,12 @@ final class Journal {
         _ node: Node, attributes: [Overwrite], toOnes: [Int: Upsert.Override], pairs: [Removal.Tie]
     ) {
         clock += 1
-        models[node]?.upsert = Upsert(time: clock, attributes: attributes, toOnes: toOnes, pairs: pairs)
-        guard let original = models[node.canonical] else { return }
+        guard let model = models[node] else { return }
+        let upsert: Upsert = Upsert(time: clock, attributes: attributes, toOnes: toOnes, pairs: pairs)
+        let original: JournaledModel = models.add(node.canonical)
+        (model.upsert, model.original) = (upsert, original === model ? nil : original)
+        original.addOverlay(upsert)
+        guard original !== model else { return }
         for value in attributes {
             let index: Int = value.attribute.index
             original.unreadOverwrites[index] = value.following(original.unreadOverwrites[index])
@@ -102,7 +114,8 @@ final class Journal {
     func didRelink(_ toOne: RelationshipProperty, of node: Node, from old: Int64, to new: Int64) {
         guard let model = models[node] else { return }
         let earlier: (old: Int64, new: Int64)? = model.unreadLinks[toOne.index]
-        model.unreadLinks[toOne.index] = (earlier?.new == old ? earlier?.old ?? old : old, new)
+        let held: Int64 = node.record.targetRowID(toOne)
+        model.unreadLinks[toOne.index] = (earlier ?? (0, -1) == (held, old) ? held : old, new)
     }
 
     /// Notes that a save has folded a restored model into a row, which no earlier step may then change.

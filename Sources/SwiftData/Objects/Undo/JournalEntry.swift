@@ -16,6 +16,10 @@ final class JournaledModel {
         }
     }
 
+    private struct Overlay {
+        weak var upsert: Upsert?
+    }
+
     let node: Node
     /// By property index: when a value that something else had saved was last taken in, on the journal's clock.
     var outsideChanges: [Int: Int] = [:]
@@ -25,12 +29,18 @@ final class JournaledModel {
     var removals: [Removal] = []
     /// What its insertion did to a row that had the same unique value.
     var upsert: Upsert?
+    /// That row's own model, if it is another.
+    var original: JournaledModel?
+    /// Whether it was inserted again by hand, with no links, after a save had deleted it.
+    var hasReturned: Bool = false
     /// When it was restored, and then yielded to a row that had taken its unique value.
     var yieldTime: Int = 0
     /// By property index: what this context's own insertions have done to its row, since that was last read.
     var unreadOverwrites: [Int: Overwrite] = [:]
     /// The same for its to-ones, as the rows of their targets.
     var unreadLinks: [Int: (old: Int64, new: Int64)] = [:]
+    /// The upserts that have updated its row, oldest first.
+    private var overlays: [Overlay] = []
     private let table: Table
 
     private init(_ node: Node, in table: Table) {
@@ -40,6 +50,19 @@ final class JournaledModel {
 
     deinit {
         table.known[node.identity] = nil
+    }
+
+    func addOverlay(_ upsert: Upsert) {
+        overlays.removeFirst(overlays.firstIndex { $0.upsert != nil } ?? overlays.count)
+        overlays.append(Overlay(upsert: upsert))
+    }
+
+    /// The upserts of other models that have updated its row since some time, newest first.
+    func overlays(after time: Int) -> [Upsert] {
+        let later: [Upsert] = (original ?? self).overlays.reversed().lazy.compactMap(\.upsert).prefix {
+            $0.time > time
+        }
+        return later.filter { $0 !== upsert }
     }
 }
 

@@ -21,9 +21,12 @@ final class Removal {
         var ties: [Tie] = []
     }
 
+    /// When the save was, on the journal's clock. Only earlier steps take it back.
+    let time: Int
     private var removed: [ObjectIdentifier: Removed] = [:]
 
     init(_ nodes: [Node], _ journal: Journal) {
+        time = journal.tick()
         for node in nodes {
             removed[node.identity] = Removed(
                 node: node, wasDeleted: node.record.life.awaitsDeletion,
@@ -50,16 +53,35 @@ final class Removal {
             next += 1
         }
         defer { Callbacks.release(all: found) }
-        // One that was inserted again by hand is left as it is, but for its links.
-        for model in found where model.node.record.life == .removed {
-            model.node.record.removeLinks()
-            workspace.insert(model.node)
-            workspace.changes.setDeleted(model.node, model.wasDeleted)
-            if model.hadRow { workspace.journal?.didRestore(model.node) }
-        }
+        for model in found { try restore(model, in: workspace) }
         for tie in found.lazy.flatMap(\.ties)
         where tie.owner.isLive(in: workspace) && tie.target.isLive(in: workspace) {
             try restore(tie)
+        }
+    }
+
+    /// One that was inserted again by hand, and still is, stays as it is but for its links.
+    private func restore(_ model: Removed, in workspace: Workspace) throws {
+        let (record, journaled): (_ModelRecord, JournaledModel?) = (
+            model.node.record, workspace.journal?.models[model.node]
+        )
+        if record.mergedInto != nil, let journaled, let upsert = journaled.upsert, upsert.time > time {
+            // Its return updated another row, and the instance has stood for that one since.
+            (journaled.upsert, journaled.original, record.mergedInto) = (nil, nil, nil)
+            if record.life != .removed { record.become(.removed, in: nil) }
+            for (attribute, value) in upsert.values.values {
+                try attribute.load(value, into: model.node.model)
+            }
+        }
+        if record.life == .removed {
+            record.removeLinks()
+            workspace.insert(model.node)
+            workspace.changes.setDeleted(model.node, model.wasDeleted)
+            if model.hadRow { workspace.journal?.didRestore(model.node) }
+        } else if record.life.awaitsDeletion, let journaled, journaled.hasReturned,
+            !journaled.isDeletedUnrecorded
+        {
+            workspace.changes.setDeleted(model.node, model.wasDeleted)
         }
     }
 

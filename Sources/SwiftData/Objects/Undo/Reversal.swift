@@ -38,9 +38,30 @@ struct Reversal {
         }
     }
 
+    /// A model that returns by hand comes without the links that it had, which undoing its deletion has restored since.
+    private func unlink(_ node: Node) throws {
+        let companions: Set<ObjectIdentifier> = Set(
+            edit.entries.lazy.compactMap {
+                if case .withdrawn = $0.change { $0.model.node.identity } else { nil }
+            })
+        for relationship in node.record.modelClass.relationships
+        where relationship.isToMany || relationship.isOptional {
+            let end: _LinkEnd = _LinkEnd(node, relationship)
+            for target in try end.loadTargets() where !companions.contains(target.identity) {
+                if !relationship.isToMany {
+                    try end.restoreTarget(nil)
+                } else if let inverse = relationship.decidingInverse {
+                    try _LinkEnd(target, inverse).restoreTarget(nil)
+                } else {
+                    try end.restoreMember(target, isMember: false)
+                }
+            }
+        }
+    }
+
     private func restore(_ model: JournaledModel) throws {
         try journal.withoutRecording {
-            while let removal = model.removals.last {
+            while let removal = model.removals.last, removal.time > edit.time {
                 try removal.restore(around: model.node, in: workspace)
                 Callbacks.release(model.removals.popLast())
             }
@@ -58,7 +79,9 @@ struct Reversal {
             guard member.isUsable(by: edit, in: workspace) else { return }
             try _LinkEnd(node, relationship).restoreMember(member.node, isMember: wasMember)
         case .inserted: workspace.setDeleted(node, true, as: .withdrawn)
-        case .withdrawn: workspace.setDeleted(node, false, as: .inserted)
+        case .withdrawn:
+            if entry.model.hasReturned { try unlink(node) }
+            workspace.setDeleted(node, false, as: .inserted)
         case .deleted: workspace.setDeleted(node, false, as: .undeleted)
         case .undeleted: workspace.setDeleted(node, true, as: .deleted)
         }

@@ -13,6 +13,8 @@ final class Upsert {
 
     /// When the save was, on the journal's clock.
     let time: Int
+    /// The model's own attributes, which its instance loses as it comes to stand for the row.
+    private(set) var values: [Int: (attribute: AttributeProperty, value: SQLValue)] = [:]
     private var attributes: [Overwrite]
     /// By property index.
     private var toOnes: [Int: Override]
@@ -22,17 +24,36 @@ final class Upsert {
     init(time: Int, attributes: [Overwrite], toOnes: [Int: Override], pairs: [Removal.Tie]) {
         (self.time, self.attributes, self.toOnes) = (time, attributes, toOnes)
         self.pairs = Set(pairs.map(Pair.init))
+        for overwrite in attributes {
+            values[overwrite.attribute.index] = (overwrite.attribute, overwrite.new)
+        }
     }
 
     /// Gives the row back all that it had, except what has been changed again since.
     func takeBack(from row: Node) throws {
-        for overwrite in attributes { try set(overwrite.attribute, of: row, to: overwrite.old) }
+        for attribute in row.record.modelClass.attributes { try takeBack(attribute, from: row) }
         for toOne in row.record.modelClass.toOnes { try set(toOne, of: row, to: nil) }
         for pair in pairs { try Self.set(pair.tie, exists: false, in: [self]) }
     }
 
-    /// An attribute that has been given another value since keeps that.
+    func takeBack(_ attribute: AttributeProperty, from row: Node) throws {
+        guard let old = attributes.first(where: { $0.attribute === attribute })?.old else { return }
+        try show(attribute, of: row, as: old)
+        attributes.removeAll { $0.attribute === attribute }
+    }
+
+    /// Leaves a to-one as it is for good.
+    func keep(_ toOne: RelationshipProperty) {
+        toOnes[toOne.index] = nil
+    }
+
     func set(_ attribute: AttributeProperty, of row: Node, to value: SQLValue) throws {
+        values[attribute.index] = (attribute, value)
+        try show(attribute, of: row, as: value)
+    }
+
+    /// An attribute that has been given another value since keeps that.
+    private func show(_ attribute: AttributeProperty, of row: Node, as value: SQLValue) throws {
         guard let offset = attributes.firstIndex(where: { $0.attribute === attribute }) else { return }
         try row.loadIfExternal(attribute)
         guard attribute.isSame(try attribute.stored(in: row.model), as: attributes[offset].new) else {
@@ -55,7 +76,7 @@ final class Upsert {
         guard let override else { return }
         var own: Node? = override.own?.canonical
         try own?.freshen()
-        if own?.record.workspace == nil || own?.record.life.isGone == true { own = nil }
+        if own?.record.workspace == nil || own?.record.life.readsAsDeleted == true { own = nil }
         if let inverse = toOne.decidingInverse,
             let partner = try own.flatMap({ try _LinkEnd($0, inverse).loadTarget() }),
             partner.model !== row.model

@@ -12,6 +12,7 @@ struct UpsertReversal {
         var rest: [JournalEntry] = []
         var rows: Set<ObjectIdentifier> = []
         for entry in edit.entries.reversed() {
+            try uncover(entry)
             if let upsert = upsert(of: entry.model) {
                 let row: Node = entry.model.node.canonical
                 try row.freshen()
@@ -33,6 +34,43 @@ struct UpsertReversal {
         model.upsert.flatMap { $0.time > edit.time ? $0 : nil }
     }
 
+    /// Takes back what other models' upserts have written over the property that an entry changed.
+    private func uncover(_ entry: JournalEntry) throws {
+        func overlays(of model: JournaledModel) -> [Upsert] {
+            model.overlays(after: upsert(of: model)?.time ?? edit.time)
+        }
+        let row: Node = entry.model.node.canonical
+        guard row.isLive(in: workspace) else { return }
+        switch entry.change {
+        case .attribute(let attribute, _):
+            for upsert in overlays(of: entry.model) { try upsert.takeBack(attribute, from: row) }
+        case .toOne(let toOne, _):
+            for upsert in overlays(of: entry.model) { try upsert.set(toOne, of: row, to: nil) }
+        case .pair(let toMany, let member, _):
+            try Upsert.set(
+                Removal.Tie(owner: row, relationship: toMany, target: member.node.canonical), exists: false,
+                in: overlays(of: entry.model) + overlays(of: member))
+        case .inserted, .withdrawn, .deleted, .undeleted:
+            break
+        }
+    }
+
+    /// Whether someone else has since changed what this edit did to a model. Its one-to-ones then stay too.
+    private func isKept(_ node: Node) -> Bool {
+        guard let model = workspace.journal?.models[node] else { return false }
+        let changed: [Int] = model.outsideChanges.filter { $0.value > edit.time }.map(\.key)
+        return !changed.isEmpty
+            && edit.entries.contains { entry in
+                guard entry.model === model else { return false }
+                switch entry.change {
+                case .attribute(let attribute, _): return changed.contains(attribute.index)
+                case .toOne(let toOne, _): return changed.contains(toOne.index)
+                case .inserted: return true
+                case .pair, .withdrawn, .deleted, .undeleted: return false
+                }
+            }
+    }
+
     private func reverse(_ entry: JournalEntry, of row: Node, _ upsert: Upsert) throws {
         // The values that found the row are the row's own.
         func isUnique(_ property: ModelProperty) -> Bool {
@@ -44,6 +82,9 @@ struct UpsertReversal {
         case .attribute(let attribute, let old):
             if !isUnique(attribute) { try upsert.set(attribute, of: row, to: old) }
         case .toOne(let toOne, let old):
+            if toOne.isOneToOne, try _LinkEnd(row, toOne).loadTarget().map(isKept) == true {
+                return upsert.keep(toOne)
+            }
             guard !isUnique(toOne), old.map({ canLink($0, by: toOne) }) ?? true else { return }
             try upsert.set(toOne, of: row, to: old?.node.canonical)
         case .pair(let toMany, let member, let wasMember):
