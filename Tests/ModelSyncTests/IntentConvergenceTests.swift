@@ -169,7 +169,9 @@ import Testing
     }
 
     /// Histories that once went wrong, and that are too rare for the first seeds.
-    @Test(arguments: [311, 619, 1_661, 2_921, 11_916, 22_037, 24_220, 27_795, 37_127, 46_855] as [UInt64])
+    @Test(
+        arguments: [311, 619, 1_661, 2_921, 11_916, 22_037, 24_220, 27_795, 37_127, 46_855, 85_066]
+            as [UInt64])
     func rareHistoriesEndWell(
         seed: UInt64
     )

@@ -28,6 +28,7 @@ struct Importer {
         var content: RecordContent?
         do {
             content = try read(record, replacing: local, route)
+            let needsRepair: Bool = unifyNames(in: &content)
             guard let content else { return try session.echoes.hear(record.name) }
             guard session.types.knows(content.type) else {
                 return try session.backlog.park(record, version: content.version)
@@ -41,7 +42,7 @@ struct Importer {
                 try session.types.check(content)
                 guard try hasLargeValues(of: content, in: record) else { return }
             }
-            try merge(content, of: record, into: local)
+            try merge(content, of: record, into: local, needsRepair: needsRepair)
             session.tally.report.downloaded += 1
         } catch let error as MalformedRecord {
             try session.echoes.hear(record.name)
@@ -104,8 +105,14 @@ struct Importer {
         if !hasChecksum && content.isDeletedForGood && !content.isPair {
             content.birth = local?.content.birth ?? 0
         }
-        if !content.isDeletedForGood { session.types.models[content.type]?.unifyNames(in: &content) }
         return content
+    }
+
+    /// Returns whether earlier versions of the app read another value than this one does, until it sends the record again.
+    private func unifyNames(in content: inout RecordContent?) -> Bool {
+        guard content?.isDeletedForGood == false, var unified = content.take() else { return false }
+        defer { content = unified }
+        return session.types.models[unified.type]?.unifyNames(in: &unified) ?? false
     }
 
     /// A new row waits until it can show whole.
@@ -125,7 +132,9 @@ struct Importer {
         return false
     }
 
-    private func merge(_ content: RecordContent, of source: SyncRecord, into local: LocalRecord?) throws {
+    private func merge(
+        _ content: RecordContent, of source: SyncRecord, into local: LocalRecord?, needsRepair: Bool
+    ) throws {
         var record: LocalRecord =
             local ?? LocalRecord(name: source.name, revision: source.revision, content: content)
         if local != nil {
@@ -134,6 +143,7 @@ struct Importer {
             }
             record.rebase(on: content, revision: source.revision, by: session.rule)
         }
+        if needsRepair { record.markUnsent() }
         try session.revival.judge(&record, in: session)
         try RowUpdater(session: session).save(&record, replacing: local)
     }

@@ -85,7 +85,11 @@ final class ModelType {
     /// Gives all the fields of each renamed property the value that was edited last.
     ///
     /// A version that lacks a field fills it with its default, so on a tie a value that is not the default wins.
-    func unifyNames(in content: inout RecordContent, unsent: (String) -> Bool = { _ in false }) {
+    ///
+    /// Returns whether a former name was behind a later one. Versions that know only the former cannot see that.
+    @discardableResult
+    func unifyNames(in content: inout RecordContent, unsent: (String) -> Bool = { _ in false }) -> Bool {
+        var wasBehind: Bool = false
         for property in renamed {
             let filler: FieldValue = (try? (property as? AttributeProperty)?.defaultField) ?? .value(.null)
             let present: [String] = fields(property).filter { content.fields[$0] != nil }
@@ -101,7 +105,13 @@ final class ModelType {
             guard let latest = present.max(by: { rank($0) < rank($1) }) else { continue }
             let source: RecordContent = content
             for field in fields(property) { content.take(latest, from: source, as: field) }
+            if present.drop(while: { $0 != latest }).contains(where: {
+                source.fields[$0] != source.fields[latest]
+            }) {
+                wasBehind = true
+            }
         }
+        return wasBehind
     }
 }
 
