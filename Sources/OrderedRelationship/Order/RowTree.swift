@@ -156,7 +156,9 @@ final class RowTree: RandomAccessCollection {
 
     /// Every row's item, in O(n).
     func items<Item: AnyObject>(as type: Item.Type) -> [Item] {
-        Array(unsafeUninitializedCapacity: count) { buffer, filled in
+        // With no capacity, the initializer would write to the empty array that all threads share.
+        guard count > 0 else { return [] }
+        return Array(unsafeUninitializedCapacity: count) { buffer, filled in
             // As objects of no particular class, they are stored with no look-up of the class for each.
             buffer.withMemoryRebound(to: AnyObject.self) { filled = copyItems(to: $0) }
         }

@@ -82,6 +82,8 @@ struct Query<T: PersistentModel> {
             try prefetch(nodes)
             objects = nodes.map(\.model)
         }
+        // With no capacity, the initializer would write to the empty array that all threads share.
+        guard !objects.isEmpty else { return [] }
         return Array(unsafeUninitializedCapacity: objects.count) { buffer, count in
             // As objects of no particular class, they are moved with no look-up of the class for each.
             buffer.withMemoryRebound(to: AnyObject.self) { Self.move(&objects, to: $0) }
