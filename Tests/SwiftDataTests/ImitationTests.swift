@@ -24,6 +24,15 @@ import Testing
         init() {}
     }
 
+    @ModelActor actor Shelver {
+        func add() {
+            modelContext.autosaveEnabled = true
+            modelContext.insert(Toy("Top"))
+        }
+
+        func waitForLastJob() {}
+    }
+
     /// Its relationships are only set before it is inserted, which no version forbids.
     func owner(in context: ModelContext, pets: Int = 1) throws -> Person {
         try context.saved(Person("Ada", pets: (0..<pets).map { Pet("\($0)") }))
@@ -171,7 +180,172 @@ import Testing
         }
         let wild = Mood.wild
         try check(#Predicate<Sample> { $0.mood == wild }, names: "Sample.mood")
-        try check(#Predicate<Crate> { $0.toys?.contains { $0.name == "Top" } == true }, names: "Crate.toys")
+        try check(#Predicate<Crate> { $0.toys?.contains { $0.name == "Top" } == false }, names: "Crate.toys")
+        try check(#Predicate<Crate> { $0.toys?.allSatisfy { $0.name == "Top" } == true }, names: "Crate.toys")
+    }
+
+    @Test(arguments: Version.allCases) func onlyIOS17RefusesToSearchAnOptionalToMany(version: Version) throws
+    {
+        let context = try version.open()
+        for name in ["Top", "Ball"] { try context.saved(Crate()).toys = [Toy(name)] }
+        try context.save()
+        let search = #Predicate<Crate> { $0.toys?.contains { $0.name == "Top" } == true }
+        #expect((try? context.fetch(search))?.count == (version == .ios17 ? nil : 1))
+    }
+
+    @Test(arguments: Version.allCases) func aSetterAnnouncesOnlyItsOwnEnd(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        let eve = try context.saved(Person("Eve"))
+        let rex = ada.pets[0]
+        let own = Flag { rex.owner }
+        let others = [Flag { ada.pets }, Flag { eve.pets }]
+        rex.owner = eve
+        #expect(own.isSet)
+        #expect(others.map(\.isSet) == [!version.isOn, !version.isOn])
+        let array = Flag { ada.pets }
+        let farEnds = [Flag { rex.owner }, Flag { eve.pets }]
+        ada.pets.append(rex)
+        #expect(array.isSet)
+        #expect(farEnds.map(\.isSet) == [!version.isOn, !version.isOn])
+    }
+
+    @Test(arguments: Version.allCases) func aOneToOneKeepsItsDeletedEnd(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        let passport = Passport("P")
+        try context.transaction { ada.passport = passport }
+        try context.transaction { context.delete(passport) }
+        #expect(ada.passport === (version.isOn ? passport : nil))
+        #expect(!passport.isDeleted)
+        #expect(passport.modelContext == nil)
+        try context.transaction { ada.age = 1 }
+        #expect(try context.only(Person.self).passport === (version.isOn ? passport : nil))
+        #expect(try context.sibling().only(Person.self).passport == nil)
+    }
+
+    @Test(arguments: Version.allCases) func aChangedToManyDoesNotListItsOwner(version: Version) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        ada.wishes.append(try context.saved(Toy("Top")))
+        #expect(ada.hasChanges == !version.isOn)
+        #expect(context.changedModelsArray.isEmpty == version.isOn)
+        try context.save()
+        #expect(try context.sibling().only(Person.self).wishes.count == 1)
+    }
+
+    @Test(arguments: Version.allCases) func aDenyRuleIsNotEnforced(version: Version) throws {
+        let context = try version.open { try .inMemory(RelationshipTests.Team.self) }
+        let team = try context.saved(RelationshipTests.Team())
+        try context.transaction { team.players.append(RelationshipTests.Player()) }
+        context.delete(team)
+        #expect(message { try context.save() }.contains(".deny") == !version.isOn)
+        #expect(try context.sibling().all(RelationshipTests.Team.self).isEmpty == version.isOn)
+    }
+
+    @Test(arguments: Version.allCases) func nanIsReadBackAsZero(version: Version) throws {
+        let context = try version.open()
+        let sample = Sample()
+        sample.double = .nan
+        try context.saved(sample).float = .nan
+        try context.save()
+        let stored = try context.sibling().only(Sample.self)
+        #expect(version.isOn ? stored.double == 0 : stored.double.isNaN)
+        #expect(version.isOn ? stored.float == 0 : stored.float.isNaN)
+    }
+
+    @Test(arguments: Version.allCases) func aModelActorDoesNotAutosave(version: Version) async throws {
+        let context = try version.open()
+        let shelver = Shelver(modelContainer: context.container)
+        await shelver.add()
+        await shelver.waitForLastJob()
+        #expect(try context.all(Toy.self).isEmpty == version.isOn)
+    }
+
+    /// Each use is of Ada, who has just been fetched, and of her one pet, which nothing has loaded.
+    enum Use: String, CaseIterable, Codable {
+        case cascadeWithUndo, cascadeThroughReadArray, rollbackOfCascade, rowGoneElsewhere, missingIdentifier
+        case unloadedAndDeleted, attributeAfterSave, relationshipAfterSave
+
+        var complaint: String {
+            switch self {
+            case .cascadeWithUndo, .cascadeThroughReadArray, .rollbackOfCascade: "a Pet which is not loaded"
+            case .unloadedAndDeleted: "Pet.name was first read after its model was deleted"
+            default: "was read after its model's row had gone"
+            }
+        }
+
+        func run(under version: Version) throws {
+            let context = try ImitationTests().unloadedPet(version)
+            let ada = try context.only(Person.self)
+            switch self {
+            case .cascadeWithUndo, .cascadeThroughReadArray:
+                context.undoManager = UndoManager()
+                if self == .cascadeThroughReadArray { _ = ada.pets }
+                context.delete(ada)
+                try context.save()
+            case .rollbackOfCascade:
+                context.delete(ada)
+                context.rollback()
+            case .rowGoneElsewhere, .missingIdentifier:
+                let rex = ada.pets[0]
+                let other = context.sibling()
+                try other.transaction { other.delete(try other.only(Pet.self)) }
+                _ = (self == .rowGoneElsewhere ? rex : other.model(for: rex.id) as? Pet)?.name
+            case .unloadedAndDeleted:
+                context.delete(ada.pets[0])
+                _ = ada.pets[0].name
+            case .attributeAfterSave, .relationshipAfterSave:
+                try context.transaction { context.delete(ada) }
+                if self == .attributeAfterSave { _ = ada.name } else { _ = ada.pets }
+            }
+        }
+    }
+
+    func unloadedPet(_ version: Version) throws -> ModelContext {
+        let context = try version.open()
+        _ = try owner(in: context)
+        return context.sibling()
+    }
+
+    @Test(arguments: Use.allCases) func usingAnUnloadedOrDeletedModelTraps(use: Use) async throws {
+        try use.run(under: .off)
+        let result = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
+            [use = use as Use] in
+            try use.run(under: .ios18)
+        }
+        let text = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+        #expect(text.contains(use.complaint))
+    }
+
+    @Test(arguments: ["read", "fetch", "prefetch", "bottom up", "willSave"])
+    func aCascadeOfLoadedModelsDoesNotTrap(loading: String) throws {
+        let context = try unloadedPet(.ios18)
+        context.undoManager = UndoManager()
+        var descriptor = FetchDescriptor<Person>()
+        if loading == "prefetch" { descriptor.relationshipKeyPathsForPrefetching = [\.pets] }
+        let ada = try context.fetch(descriptor)[0]
+        nonisolated(unsafe) let rex = ada.pets[0]
+        if loading == "read" { _ = rex.name }
+        if loading == "fetch" { _ = try context.all(Pet.self) }
+        if loading == "bottom up" { context.delete(rex) }
+        let observer = NotificationCenter.default.addObserver(
+            forName: ModelContext.willSave, object: context, queue: nil
+        ) { _ in if loading == "willSave" { _ = rex.name } }
+        defer { NotificationCenter.default.removeObserver(observer) }
+        try context.transaction { context.delete(ada) }
+        #expect(try context.sibling().all(Pet.self).isEmpty)
+    }
+
+    @Test func theStateOfAModelThatIsGoneCanBeRead() throws {
+        let context = try unloadedPet(.ios17)
+        let rex = try context.only(Person.self).pets[0]
+        let identifier = rex.persistentModelID
+        try context.transaction { context.delete(rex) }
+        #expect(!rex.isDeleted)
+        #expect(!rex.hasChanges)
+        #expect(rex.modelContext == nil)
+        #expect(rex.persistentModelID == identifier)
     }
 
     @Test(arguments: Version.allCases) func theEnvironmentChoosesTheVersion(version: Version) async {

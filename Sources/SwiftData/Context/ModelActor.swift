@@ -53,7 +53,9 @@ public final class DefaultSerialModelExecutor: SerialModelExecutor, @unchecked S
         queue.async {
             job.runSynchronously(on: self.asUnownedSerialExecutor())
             self.modelContext.undoManager?.endEvent()
-            Autosave.run(self.modelContext)
+            if !self.modelContext.workspace.imitation.contains(.noActorAutosave) {
+                Autosave.run(self.modelContext)
+            }
         }
     }
 

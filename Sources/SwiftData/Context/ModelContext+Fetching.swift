@@ -26,7 +26,9 @@ extension ModelContext {
         -> FetchResultsCollection<T>
     {
         let snapshot: ResultSnapshot<T> = try Query.run(descriptor, in: workspace, ResultSnapshot.init)
-        let gone: () -> T = { unsafeDowncast(T._$class.makePlaceholder().model, to: T.self) }
+        let gone: () -> T = { [imitation = workspace.imitation] in
+            unsafeDowncast(imitation.makePlaceholder(of: T._$class).model, to: T.self)
+        }
         return try snapshot.collection(batchSize: batchSize, fallback: gone) {
             try snapshot.models($0).map { $0 ?? gone() }
         }
@@ -81,7 +83,7 @@ extension ModelContext {
             preconditionFailure("\(persistentModelID.entityName) is not in the container's schema.")
         }
         let node: Node? = workspace.loadingUnreadableRows { existingNode(for: persistentModelID) }
-        return (node ?? modelClass.makePlaceholder()).persistentModel
+        return (node ?? workspace.imitation.makePlaceholder(of: modelClass)).persistentModel
     }
 
     /// Returns the model that has an identifier, if the context already holds it.

@@ -93,7 +93,8 @@ public final class ModelContext: Equatable {
 
     /// The saved models that have unsaved changes.
     public var changedModelsArray: [any PersistentModel] {
-        workspace.changes.updated.filter { !$0.record.life.awaitsDeletion }.map(\.persistentModel)
+        workspace.changes.updated.filter { $0.record.isListedAsChanged && !$0.record.life.awaitsDeletion }
+            .map(\.persistentModel)
     }
 
     /// The models that were deleted since the last save. Cascades are worked out at the save.
@@ -108,6 +109,7 @@ public final class ModelContext: Equatable {
     public func delete<T: PersistentModel>(_ model: T) {
         let node: Node = model.node.canonical
         guard node.record.workspace === workspace else { return }
+        if node.record.fault == .unloaded { node.record.fault = .detached }
         node.attempt { node in
             let cascadesNow: Bool = workspace.imitation.contains(.cascadeAtDelete)
             let marked: [Node] =

@@ -4,24 +4,36 @@ import Foundation
 ///
 /// A search for a behaviour's name finds its switch points in the rest of the module.
 package struct Imitation: OptionSet, Sendable {
-    package static let shuffledToMany: Imitation = Imitation(rawValue: 1 << 0)
-    package static let unobservedDeletion: Imitation = Imitation(rawValue: 1 << 1)
-    package static let noSaveNotifications: Imitation = Imitation(rawValue: 1 << 2)
-    package static let trapBeforeInsertion: Imitation = Imitation(rawValue: 1 << 3)
-    package static let rollbackKeepsEdits: Imitation = Imitation(rawValue: 1 << 4)
-    package static let wholeModelWrites: Imitation = Imitation(rawValue: 1 << 5)
-    package static let refreshOnlyByFetch: Imitation = Imitation(rawValue: 1 << 6)
-    package static let cascadeAtDelete: Imitation = Imitation(rawValue: 1 << 7)
-    package static let immediateBatchDelete: Imitation = Imitation(rawValue: 1 << 8)
-    package static let autosaveByDefault: Imitation = Imitation(rawValue: 1 << 9)
-    package static let singleFaults: Imitation = Imitation(rawValue: 1 << 10)
-    package static let narrowPredicates: Imitation = Imitation(rawValue: 1 << 11)
+    package static let shuffledToMany = Imitation(rawValue: 1 << 0)
+    package static let unobservedDeletion = Imitation(rawValue: 1 << 1)
+    package static let noSaveNotifications = Imitation(rawValue: 1 << 2)
+    package static let trapBeforeInsertion = Imitation(rawValue: 1 << 3)
+    package static let rollbackKeepsEdits = Imitation(rawValue: 1 << 4)
+    package static let wholeModelWrites = Imitation(rawValue: 1 << 5)
+    package static let refreshOnlyByFetch = Imitation(rawValue: 1 << 6)
+    package static let cascadeAtDelete = Imitation(rawValue: 1 << 7)
+    package static let immediateBatchDelete = Imitation(rawValue: 1 << 8)
+    package static let autosaveByDefault = Imitation(rawValue: 1 << 9)
+    package static let singleFaults = Imitation(rawValue: 1 << 10)
+    package static let narrowPredicates = Imitation(rawValue: 1 << 11)
+    package static let noOptionalSearch = Imitation(rawValue: 1 << 12)
+    package static let unobservedInverses = Imitation(rawValue: 1 << 13)
+    package static let trappingFaults = Imitation(rawValue: 1 << 14)
+    package static let danglingOneToOnes = Imitation(rawValue: 1 << 15)
+    package static let unlistedToManyChanges = Imitation(rawValue: 1 << 16)
+    package static let ignoredDenyRules = Imitation(rawValue: 1 << 17)
+    package static let zeroForNaN = Imitation(rawValue: 1 << 18)
+    package static let noActorAutosave = Imitation(rawValue: 1 << 19)
 
     package static let ios18: Imitation = [
         .shuffledToMany, .unobservedDeletion, .rollbackKeepsEdits, .wholeModelWrites, .refreshOnlyByFetch,
         .cascadeAtDelete, .immediateBatchDelete, .autosaveByDefault, .singleFaults, .narrowPredicates,
+        .unobservedInverses, .trappingFaults, .danglingOneToOnes, .unlistedToManyChanges, .ignoredDenyRules,
+        .zeroForNaN, .noActorAutosave,
     ]
-    package static let ios17: Imitation = ios18.union([.noSaveNotifications, .trapBeforeInsertion])
+    package static let ios17: Imitation = ios18.union([
+        .noSaveNotifications, .trapBeforeInsertion, .noOptionalSearch,
+    ])
 
     /// Takes the environment's place for the containers that a task opens. It is for this package's tests.
     /// It does not reach ``trapBeforeInsertion``.
@@ -29,12 +41,11 @@ package struct Imitation: OptionSet, Sendable {
 
     private static let setting: String = ProcessInfo.processInfo.environment["SWIFTDATA_IMITATE"] ?? ""
     /// A model that is in no container has only the environment to go by.
-    private static let trapsBeforeInsertion: Bool =
-        (try? Imitation(named: setting))?.contains(.trapBeforeInsertion) ?? false
+    static let ofEnvironment: Imitation = (try? Imitation(named: setting)) ?? []
 
-    package let rawValue: UInt16
+    package let rawValue: UInt32
 
-    package init(rawValue: UInt16) {
+    package init(rawValue: UInt32) {
         self.rawValue = rawValue
     }
 
@@ -53,17 +64,13 @@ package struct Imitation: OptionSet, Sendable {
     }
 
     static func willReadBeforeInsertion(_ relationship: @autoclosure () -> String) {
-        guard trapsBeforeInsertion else { return }
-        // Unlike a precondition's, this message is printed in release builds too.
-        fatalError(
-            "\(relationship()) was used before its model was inserted, which is reported to trap on iOS 17 "
-                + "(SWIFTDATA_IMITATE=ios17). Insert the model first.")
+        guard ofEnvironment.contains(.trapBeforeInsertion) else { return }
+        trap("\(relationship()) was used before its model was inserted", fix: "Insert the model first.")
     }
 
-    /// Throws if predicates are as narrow as Apple's, which refuse this part.
-    func checkPredicate(uses part: String, fix: String) throws {
-        guard contains(.narrowPredicates) else { return }
-        throw SwiftDataError.unsupportedPredicate.because(
-            "\(part) is reported to fail in Apple's predicates, and SWIFTDATA_IMITATE is set. \(fix)")
+    static func trap(_ cause: String, fix: String) -> Never {
+        // Unlike a precondition's, this message is printed in release builds too.
+        fatalError(
+            "\(cause), which is reported to trap on Apple systems, and SWIFTDATA_IMITATE is set. \(fix)")
     }
 }

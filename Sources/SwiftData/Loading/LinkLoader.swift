@@ -8,7 +8,7 @@ struct LinkLoader {
 
     init(_ workspace: Workspace) {
         self.workspace = workspace
-        self.rows = RowLoader(workspace)
+        self.rows = RowLoader(workspace, isFollowingLinks: true)
     }
 
     func loadTarget(_ relationship: RelationshipProperty, of owner: Node) throws -> Node? {
@@ -71,11 +71,16 @@ struct LinkLoader {
 
     /// Loads a relationship of many models: in one statement if it is a to-one.
     func prefetch(_ relationship: RelationshipProperty, of owners: [Node]) throws {
-        guard !relationship.isToMany else {
+        if relationship.isToMany {
             for owner in owners { _ = try _LinkEnd(owner, relationship).loadMembers() }
-            return
+        } else {
+            try loadTargets(of: owners.lazy.map(\.record), relationship)
         }
-        try loadTargets(of: owners.lazy.map(\.record), relationship)
+        guard workspace.imitation.contains(.trappingFaults) else { return }
+        for target in try owners.flatMap({ try _LinkEnd($0, relationship).loadTargets() })
+        where target.record.fault == .unloaded {
+            target.record.fault = .loaded
+        }
     }
 
     private func addStored(

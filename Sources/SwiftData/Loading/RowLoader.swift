@@ -7,9 +7,12 @@ struct RowLoader {
     private static let scannedPerRefresh: Int = 256
 
     private let workspace: Workspace
+    /// What the models that it makes start as.
+    private let fault: Fault
 
-    init(_ workspace: Workspace) {
+    init(_ workspace: Workspace, isFollowingLinks: Bool = false) {
         self.workspace = workspace
+        fault = isFollowingLinks && workspace.imitation.contains(.trappingFaults) ? .unloaded : .loaded
     }
 
     /// The model of a row, or `nil` if there is no such row.
@@ -56,6 +59,7 @@ struct RowLoader {
                 if hasMissedChanges { markWhatMayHaveBeenMissed(in: node.record) }
                 if !node.record.stale.isEmpty { try update(node, from: row, in: store) }
                 if cohort != nil { node.record.cohort = cohort }
+                if node.record.fault == .unloaded && !isRefresh { node.record.fault = fault }
                 each(node)
             }
         }
@@ -127,6 +131,7 @@ struct RowLoader {
         }
         node.record.cohort = cohort
         node.record.key = rowID
+        node.record.fault = fault
         node.record.become(.saved, in: workspace)
         table.set(node.model, at: rowID)
         return node
@@ -208,6 +213,7 @@ struct RowLoader {
             } else {
                 let rowID: Int64 = row.integer(at: relationship.column)
                 guard !isChanged, !record.holdsTarget(rowID, by: relationship) else { continue }
+                if rowID == 0 && record.danglingTarget(relationship) != nil { continue }
                 if let journal = workspace.journal, !wasCutHere(relationship, of: record, storedAs: rowID) {
                     journal.didRefresh(
                         relationship, of: node, from: record.targetRowID(relationship), to: rowID)
@@ -226,8 +232,7 @@ struct RowLoader {
         let held: Life? = record.cachedTarget(toOne)?.record.life
         guard rowID != 0 else { return held == .removed }
         guard toOne.mayDangle, record.targetRowID(toOne) == 0 else { return false }
-        let target: Selection = Selection(toOne.destination.table, rows: [rowID])
-        return (try? workspace.read(toOne.destination) { try $0.count(target) }) == 0
+        return (try? workspace.hasRow(rowID, of: toOne.destination)) == false
     }
 }
 

@@ -162,6 +162,9 @@ extension _LinkEnd {
 
     private func didChange() {
         owner.markChanged(relationship.index)
+        guard owner.record.observers != nil, !owner.record.imitation.contains(.unobservedInverses) else {
+            return
+        }
         Callbacks.post(ChangeNotice(owner.record, relationship.mask))
     }
 }

@@ -25,6 +25,12 @@ extension _ModelRecord {
         link(at: relationship.linkIndex).object.map(relationship.destination.node)
     }
 
+    /// The model whose deletion was saved, and which an imitation has left in a one-to-one.
+    func danglingTarget(_ relationship: RelationshipProperty) -> Node? {
+        guard relationship.isOneToOne, imitation.contains(.danglingOneToOnes) else { return nil }
+        return cachedTarget(relationship).flatMap { $0.record.life == .removed ? $0 : nil }
+    }
+
     /// The target of the to-one that has a property index, if the link holds it and is up to date.
     @usableFromInline
     func heldTarget(_ index: Int) -> AnyObject? {

@@ -49,13 +49,13 @@ public struct _LinkEnd {
     func target() -> AnyObject? {
         checkIsInserted()
         owner.record.willRead(owner.model, relationship.index)
-        return owner.attempt { _ in try loadTarget() }?.model
+        return (owner.attempt { _ in try loadTarget() } ?? owner.record.danglingTarget(relationship))?.model
     }
 
     /// What a required to-one reads as when it has no target.
     func missingTarget() -> AnyObject {
         if let last = owner.record.link(at: relationship.linkIndex).object { return last }
-        return relationship.destination.makePlaceholder().model
+        return owner.record.imitation.makePlaceholder(of: relationship.destination).model
     }
 
     @usableFromInline
@@ -71,7 +71,7 @@ public struct _LinkEnd {
         let record: _ModelRecord = owner.record
         checkIsInserted()
         // An edit in place is no read: it must not cost a model that nothing observes a registrar.
-        if !isLending { record.willRead(owner.model, relationship.index) }
+        if !isLending || record.fault != .loaded { record.willRead(owner.model, relationship.index) }
         guard record.workspace != nil || record.existingToMany(relationship) != nil else { return nil }
         let array: [Model]? = owner.attempt { _ in try loadMembers().array(isLending: isLending) }
         if record.workspace?.isClosed == true && record.life.isSaved {

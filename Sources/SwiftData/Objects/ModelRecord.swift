@@ -19,6 +19,7 @@ public final class _ModelRecord {
     @exclusivity(unchecked) var stale: PropertyMask = []
     @exclusivity(unchecked) private var extras: Extras?
     @exclusivity(unchecked) private(set) var life: Life = .new
+    @exclusivity(unchecked) var fault: Fault = .loaded
     /// The model's place among those that the collector is examining.
     var collectorOffset: Int32 = 0
     /// Classes are never released.
@@ -75,6 +76,14 @@ public final class _ModelRecord {
 
     /// Whether the model stands for its own row, and nothing else has changed or deleted that.
     @usableFromInline var isCurrent: Bool { stale.isEmpty && !life.isGone && mergedInto == nil && !hasNews }
+
+    var imitation: Imitation { workspace?.imitation ?? .ofEnvironment }
+
+    /// Whether the model counts as updated, though it may also be deleted.
+    var isListedAsChanged: Bool {
+        guard imitation.contains(.unlistedToManyChanges) else { return !changed.isEmpty }
+        return modelClass.columnProperties.contains { changed.contains($0.index) }
+    }
 
     var hasNews: Bool { borrowedWorkspace?.with(\.hasNews) ?? false }
 
@@ -134,6 +143,9 @@ public final class _ModelRecord {
             startObserving()
         }
         observers?.access(index)
+        if fault != .loaded && index != PropertyMask.deletionIndex {
+            Node(model: model, record: self).fireFault(for: modelClass.properties[index])
+        }
         if !stale.isEmpty || hasNews { Node(model: model, record: self).attempt { try $0.freshen() } }
     }
 
@@ -146,6 +158,7 @@ public final class _ModelRecord {
     /// Tells observers of a change that is about to be made, or if they must wait, once it has been.
     @usableFromInline
     func willSet(_ index: Int) {
+        if fault == .unloaded { fault = .loaded }
         guard let observers else { return }
         if Callbacks.areDeferred {
             Callbacks.post(ChangeNotice(self, PropertyMask(index: index)))
@@ -192,6 +205,9 @@ public final class _ModelRecord {
         let attribute: AttributeProperty = unsafeDowncast(
             modelClass.properties[index], to: AttributeProperty.self)
         if attribute.isExternal, let workspace, life.isSaved {
+            if life.awaitsDeletion && workspace.imitation.contains(.trappingFaults) {
+                Imitation.trapReadingDeleted(attribute)
+            }
             Node(model: model, record: self).attempt {
                 try workspace.loader.loadExternal(attribute, of: $0, in: workspace)
             }

@@ -18,7 +18,7 @@ extension PersistentModel {
 
     /// Whether the model is inserted, changed or deleted, and not yet saved.
     public var hasChanges: Bool {
-        _$record.life == .inserted || _$record.life.awaitsDeletion || !_$record.changed.isEmpty
+        _$record.life == .inserted || _$record.life.awaitsDeletion || _$record.isListedAsChanged
     }
 
     /// Whether the next save deletes the model, or another context has deleted it.

@@ -42,6 +42,10 @@ extension Workspace {
         }
     }
 
+    func hasRow(_ row: Int64, of modelClass: _ModelClass) throws -> Bool {
+        try read(modelClass) { try $0.count(Selection(modelClass.table, rows: [row])) } > 0
+    }
+
     func markStale(_ modelClass: _ModelClass, _ rowID: Int64, _ mask: PropertyMask) {
         guard let record = identityMap.node(modelClass, rowID)?.record else { return }
         record.stale.formUnion(mask)

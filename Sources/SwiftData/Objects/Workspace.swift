@@ -93,6 +93,7 @@ final class Workspace {
         if node.record.origin != nil { (node.record.origin, node.record.key) = (nil, 0) }
         let wasRemoved: Bool = node.record.life == .removed
         node.record.stale = []
+        node.record.fault = .loaded
         node.record.become(.inserted, in: self)
         changes.trackInsertion(of: node)
         journal?.didInsert(node, wasRemoved: wasRemoved)

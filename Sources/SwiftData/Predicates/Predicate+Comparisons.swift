@@ -4,7 +4,8 @@ import SwiftDataSQLite
 
 extension PredicateExpressions.Equal: Translatable {
     func term(_ compiler: PredicateCompiler) throws -> Term {
-        .value(try compiler.equality(compiler.term(lhs), compiler.term(rhs), as: LHS.Output.self))
+        compiler.acceptedList = compiler.imitation.acceptedList(in: lhs, equalTo: rhs)
+        return .value(try compiler.equality(compiler.term(lhs), compiler.term(rhs), as: LHS.Output.self))
     }
 }
 

@@ -33,7 +33,7 @@ extension PredicateExpressions.KeyPath: Translatable {
         if let relationship = property as? RelationshipProperty {
             let target: RowTerm = compiler.follow(relationship, from: row)
             guard relationship.isToMany else { return .row(target) }
-            if relationship.isOptional {
+            if relationship.isOptional && compiler.acceptedList.take() != keyPath {
                 try compiler.imitation.checkPredicate(
                     uses: "The optional to-many \(property.path)", fix: "Fetch from the other end.")
             }

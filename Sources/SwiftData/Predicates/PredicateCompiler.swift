@@ -14,6 +14,8 @@ final class PredicateCompiler {
     private(set) var reads: [(path: [RelationshipProperty], property: ModelProperty)] = []
     /// An attribute of the fetched model, and a value that it has in every match.
     var requiredValue: (attribute: AttributeProperty, key: PendingModels.Key)?
+    /// The optional to-many that an imitation accepts in the comparison that is being compiled.
+    var acceptedList: AnyKeyPath?
     private var variables: [PredicateExpressions.VariableID: Term] = [:]
     private var depth: Int = 0
 

@@ -5,10 +5,12 @@ import SwiftDataSQLite
 struct RowWriter {
     private let save: SaveTransaction
     private let deletions: Deletions
+    private let writesZeroForNaN: Bool
 
     init(_ save: SaveTransaction, _ deletions: Deletions) {
         self.save = save
         self.deletions = deletions
+        writesZeroForNaN = save.database.imitation.contains(.zeroForNaN)
     }
 
     /// Inserts models, which are of these classes.
@@ -22,7 +24,7 @@ struct RowWriter {
             )
             try save.of(modelClass).insert(rows, into: modelClass.table) { row, column in
                 column <= attributes.count
-                    ? try attributes[column - 1].required(in: nodes[offsets[row]].model)
+                    ? try value(of: attributes[column - 1], in: nodes[offsets[row]].model)
                     : try target(of: toOnes[column - 1 - attributes.count], in: nodes[offsets[row]])
             }
         }
@@ -93,7 +95,14 @@ struct RowWriter {
     private func value(of property: ModelProperty, in node: Node) throws -> SQLValue {
         node.record.modelClass.table.isLink(property.column)
             ? try target(of: unsafeDowncast(property, to: RelationshipProperty.self), in: node)
-            : try unsafeDowncast(property, to: AttributeProperty.self).required(in: node.model)
+            : try value(of: unsafeDowncast(property, to: AttributeProperty.self), in: node.model)
+    }
+
+    private func value(of attribute: AttributeProperty, in model: AnyObject) throws -> SQLValue {
+        guard let value = try attribute.stored(in: model) else { throw attribute.emptySlotError }
+        // NaN is the only real that is stored as a blob.
+        if writesZeroForNaN, attribute.kind == .real, case .blob = value { return .real(0) }
+        return value
     }
 
     private func target(of toOne: RelationshipProperty, in node: Node) throws -> SQLValue {
@@ -127,12 +136,7 @@ extension ModelProperty {
 }
 
 extension AttributeProperty {
-    fileprivate func required(in model: AnyObject) throws -> SQLValue {
-        guard let value = try stored(in: model) else { throw emptySlotError }
-        return value
-    }
-
-    private var emptySlotError: SwiftDataError {
+    fileprivate var emptySlotError: SwiftDataError {
         guard isExternal else { return missingValueError }
         return .modelValidationFailure.because(
             "\(path) has no value: it was never set, or its file was removed when the model's deletion was saved. Set it before you insert the model."

@@ -43,7 +43,10 @@ final class SaveOperation {
     private func write(in transactions: [Transaction]) throws -> SaveTransaction {
         for node in changes.updated { try node.freshen() }
         deletions = try findDeletions(in: transactions)
-        try deletions.checkDenyRules()
+        if !workspace.imitation.contains(.ignoredDenyRules) { try deletions.checkDenyRules() }
+        if workspace.journal != nil {
+            Imitation.checkSnapshots(of: deletions.nodes, at: "A save with an undo manager")
+        }
         undo?.read(deletions)
         inserted =
             deletions.nodes.isEmpty ? changes.inserted : changes.inserted.filter { !deletions.contains($0) }
@@ -178,6 +181,7 @@ final class SaveOperation {
         }
         record.announce(.deletion)
         record.become(.removed, in: nil)
+        if workspace.imitation.contains(.trappingFaults) { record.fault = .detached }
     }
 
     private func loadedTargets(of record: _ModelRecord, _ relationship: RelationshipProperty) -> [Node] {
@@ -198,7 +202,8 @@ final class SaveOperation {
         if relationship.isToMany {
             record.existingToMany(relationship)?.remove(node.model)
         } else if record.points(to: node, by: relationship) {
-            record.setLink(Link(), at: relationship.linkIndex)
+            let dangles: Bool = relationship.isOneToOne && workspace.imitation.contains(.danglingOneToOnes)
+            record.setLink(Link(object: dangles ? node.model : nil), at: relationship.linkIndex)
         }
         record.announce(relationship.mask)
     }
