@@ -10,7 +10,6 @@ final class HistoryArray: HistoryShelf {
     private let store: StoreIdentity
     /// Those that can be read, oldest first.
     @exclusivity(unchecked) private var entries: [Entry] = []
-    @exclusivity(unchecked) private var marks: (committed: HistoryMark?, pending: HistoryMark?) = (nil, nil)
     /// The deletions that wait for the commit.
     @exclusivity(unchecked) private var deletions: [(inout [Entry]) -> Void] = []
 
@@ -20,7 +19,6 @@ final class HistoryArray: HistoryShelf {
 
     func append(_ entry: [UInt8]?, at mark: HistoryMark, through writer: Connection) {
         if let entry { entries.append((mark.id, mark.time, entry.count, entry)) }
-        marks.pending = mark
     }
 
     func prune(upTo newest: Int64, _ limits: HistoryLimits, through writer: Connection) {
@@ -39,18 +37,14 @@ final class HistoryArray: HistoryShelf {
         deletions.append { $0.removeAll { doomed.contains($0.id) } }
     }
 
-    func endTransaction(didCommit: Bool) {
+    func endTransaction(didCommit: Bool, lastCommitted id: Int64) {
         if didCommit {
             for deletion in deletions { deletion(&entries) }
-            marks.committed = marks.pending
         } else {
-            entries.removeLast(entries.count - offset(after: marks.committed?.id ?? 0))
-            marks.pending = marks.committed
+            entries.removeLast(entries.count - offset(after: id))
         }
         if !deletions.isEmpty { deletions = [] }
     }
-
-    func newest(through reader: Connection) -> HistoryMark? { marks.pending }
 
     func oldestID(through reader: Connection) -> Int64? { entries.first?.id }
 

@@ -58,15 +58,21 @@ package final class HistoryLog {
 
     func endTransaction(didCommit: Bool) {
         if let mark = pending.take(), didCommit { last = mark }
-        shelf.endTransaction(didCommit: didCommit)
+        shelf.endTransaction(didCommit: didCommit, lastCommitted: last.id)
+    }
+
+    /// The newest transaction, deleted or not. Before the first, its identifier is 0.
+    func newest(through reader: Connection) throws -> HistoryMark {
+        // No one else writes a store in memory, and its readers take turns with its writer.
+        guard let table = shelf as? HistoryTable else { return pending ?? last }
+        return try table.newest(through: reader) ?? HistoryMark(store: store, id: 0, time: 0)
     }
 
     /// Moves on to the present, and returns what was committed since the last look.
     func catchUp(through writer: Connection, _ catalog: Catalog, isFirstLook: Bool) throws -> News {
         let (state, commitCount): ((newest: HistoryMark, counted: Int64, news: News), UInt32?) =
             try writer.snapshotCountingCommits {
-                let newest: HistoryMark =
-                    try shelf.newest(through: writer) ?? HistoryMark(store: store, id: 0, time: 0)
+                let newest: HistoryMark = try self.newest(through: writer)
                 let quiet: Int64 = try writer.metadata("quiet").flatMap { Int64($0) } ?? 0
                 return (
                     newest, newest.id &+ quiet,
@@ -75,7 +81,8 @@ package final class HistoryLog {
             }
         let uncounted: UInt32? = commitCount.map { $0 &- UInt32(truncatingIfNeeded: state.counted) }
         let isComplete: Bool = uncounted != nil && uncounted == uncountedCommits
-        (last, uncountedCommits) = (state.newest, uncounted)
+        last = state.newest
+        uncountedCommits = uncounted
         return isComplete ? state.news : .unknown
     }
 

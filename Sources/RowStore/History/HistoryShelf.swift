@@ -14,10 +14,9 @@ protocol HistoryShelf: AnyObject {
     func prune(upTo newest: Int64, _ limits: HistoryLimits, through writer: Connection) throws
     /// Deletes some entries, or with `nil` all.
     func delete(_ ids: [Int64]?, through writer: Connection) throws
-    func endTransaction(didCommit: Bool)
+    /// `id` is that of the newest transaction that has committed.
+    func endTransaction(didCommit: Bool, lastCommitted id: Int64)
 
-    /// The newest transaction, deleted or not, if there has been one.
-    func newest(through reader: Connection) throws -> HistoryMark?
     /// The identifier of the oldest entry that can be read.
     func oldestID(through reader: Connection) throws -> Int64?
     /// Calls `body` with the entries after an identifier and from a time on, oldest first, until it returns false.

@@ -43,8 +43,9 @@ final class HistoryTable: HistoryShelf {
     }
 
     /// SQLite commits the rows, or rolls them back.
-    func endTransaction(didCommit: Bool) {}
+    func endTransaction(didCommit: Bool, lastCommitted id: Int64) {}
 
+    /// The newest transaction, deleted or not, if there has been one.
     func newest(through reader: Connection) throws -> HistoryMark? {
         guard try exists(reader) else { return nil }
         return try reader.firstRow(#"SELECT id, time FROM "$history" ORDER BY id DESC LIMIT 1"#, [], as: mark)

@@ -3,7 +3,7 @@ import SwiftDataSQLite
 extension RowReader {
     /// The identifier of the store's newest transaction, deleted or not, or 0.
     package func newestHistoryID() throws -> Int64 {
-        try store.history.shelf.newest(through: connection)?.id ?? 0
+        try store.history.newest(through: connection).id
     }
 
     /// The identifier up to which every transaction has been deleted from the history, or 0.
