@@ -36,8 +36,8 @@ package final class Table: Hashable, Sendable {
     let insert: String
     /// Takes a row's identifier.
     let select: String
-    /// By column: the statements that read and write it alone, which every move needs.
-    private let singles: [(select: String, update: String)]
+    /// By column: the statements that read and write it alone, which every move needs. Made at first use.
+    private let singles: Locked<[(select: String, update: String)?]>
     private let all: [Column]
     private let quotedNames: [String]
 
@@ -52,12 +52,7 @@ package final class Table: Hashable, Sendable {
         quotedNames = all.map(\.name.quoted)
         columnList = quotedNames.joined(separator: ", ")
         select = "SELECT \(columnList) FROM \(quotedName) WHERE \(Self.id) = ?1"
-        singles = quotedNames.map { [quotedName] in
-            (
-                "SELECT \(Self.id), \($0) FROM \(quotedName) WHERE \(Self.id) = ?1",
-                "UPDATE \(quotedName) SET \($0) = ?2 WHERE \(Self.id) = ?1"
-            )
-        }
+        singles = Locked(Array(repeating: nil, count: all.count))
         insert =
             "INSERT INTO \(quotedName) (\(columnList)) VALUES (\(all.map { _ in "?" }.joined(separator: ", ")))"
     }
@@ -90,16 +85,28 @@ package final class Table: Hashable, Sendable {
 
     /// Takes the row's identifier, and then the columns.
     func update(_ columns: [Int]) -> String {
-        if columns.count == 1 { return singles[columns[0]].update }
+        if columns.count == 1 { return single(columns[0]).update }
         let assignments: [String] = columns.enumerated().map { "\(quotedNames[$1]) = ?\($0 + 2)" }
         return "UPDATE \(quotedName) SET \(assignments.joined(separator: ", ")) WHERE \(Self.id) = ?1"
     }
 
     /// Selects the identifier and some columns of some rows.
     func select(_ columns: [Int], of rows: [Int64]) -> (sql: String, arguments: [SQLValue]) {
-        if columns.count == 1 && rows.count == 1 { return (singles[columns[0]].select, [.integer(rows[0])]) }
+        if columns.count == 1 && rows.count == 1 { return (single(columns[0]).select, [.integer(rows[0])]) }
         let test: RowTest = RowTest(among: rows)
         return ("SELECT \(list([0] + columns)) FROM \(quotedName) WHERE \(test.sql)", test.arguments)
+    }
+
+    private func single(_ column: Int) -> (select: String, update: String) {
+        singles.withLock { singles in
+            if let known = singles[column] { return known }
+            let made: (select: String, update: String) = (
+                "SELECT \(Self.id), \(quotedNames[column]) FROM \(quotedName) WHERE \(Self.id) = ?1",
+                "UPDATE \(quotedName) SET \(quotedNames[column]) = ?2 WHERE \(Self.id) = ?1"
+            )
+            singles[column] = made
+            return made
+        }
     }
 
     package static func == (lhs: Table, rhs: Table) -> Bool { lhs === rhs }
