@@ -57,6 +57,35 @@ import Testing
         return context.container
     }
 
+    @Test(arguments: [true, false], [true, false])
+    func anUnsavedAppendToEachOfManyListsCostsTheSameForEach(isLinked: Bool, movesSavedStories: Bool) throws {
+        func visits(listCount: Int) throws -> Int {
+            let first = try ModelContext.inMemory(Feed.self)
+            for number in 0..<listCount {
+                let feed = Feed()
+                first.insert(feed)
+                (isLinked ? feed.$stories : feed.$children).append(contentsOf: [Story(number), Story(-1)])
+            }
+            try first.save()
+            let context = first.sibling()
+            context.autosaveEnabled = false
+            let saved = try context.fetch(#Predicate<Story> { $0.number == -1 })
+            for (offset, feed) in try context.all(Feed.self).enumerated() {
+                let story = movesSavedStories ? saved[(offset + 1) % listCount] : Story(-2)
+                (isLinked ? feed.$stories : feed.$children).append(story)
+            }
+            let holders = isLinked ? Feed.OrderedStory._$class : Story._$class
+            let visits = context.workspace.changes.pending(of: holders).visitCount
+            try context.save()
+            let lists = try context.sibling().all(Feed.self).map { isLinked ? $0.stories : $0.children }
+            #expect(
+                lists.map { $0.map(\.number) }
+                    == (0..<listCount).map { movesSavedStories ? [$0, -1] : [$0, -1, -2] })
+            return visits
+        }
+        #expect(try visits(listCount: 100) <= 10 * visits(listCount: 10) + 100)
+    }
+
     @Test(arguments: [true, false]) func aPageReadsOnlyItsOwnRowsThroughTheIndex(isLinked: Bool) throws {
         let container = try makeStore(isLinked: isLinked, count: 2_000)
         let work: [(Cold) throws -> Void] = [

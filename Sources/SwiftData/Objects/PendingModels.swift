@@ -19,7 +19,10 @@ final class PendingModels {
         }
     }
 
-    /// The models that have had each value of one attribute. A model stays under a value that it has lost.
+    /// A value that every match of a fetch has in an attribute, or the key of the target that it has in a to-one.
+    typealias Requirement = (property: ModelProperty, key: Key)
+
+    /// The models that have had each value of one property. A model stays under a value that it has lost.
     private final class ValueIndex {
         var models: [Key: [Node]] = [:]
         /// Models whose present value is still to be entered.
@@ -32,6 +35,11 @@ final class PendingModels {
     private(set) var deletedRows: Set<Int64> = []
     /// By property index.
     private var valueIndexes: [Int: ValueIndex] = [:]
+    /// The offsets in ``inserted``, as far as a sort has needed them.
+    private var ranks: [ObjectIdentifier: Int] = [:]
+    private var rankedCount: Int = 0
+    /// How many models and rows the fetches have had to look at. It is for tests.
+    var visitCount: Int = 0
 
     init(_ modelClass: _ModelClass) {
         edited = modelClass.properties.map { _ in [] }
@@ -53,18 +61,37 @@ final class PendingModels {
         if isDeleted { deletedRows.insert(node.record.key) } else { deletedRows.remove(node.record.key) }
     }
 
-    /// Among the inserted models and those in which an attribute was set, all that may have a value, some twice.
-    func models(whose attribute: AttributeProperty, mayBe key: Key) throws -> [Node] {
-        let index: ValueIndex = valueIndexes[attribute.index] ?? ValueIndex()
-        if valueIndexes.updateValue(index, forKey: attribute.index) == nil {
-            index.waiting = inserted + edited[attribute.index]
+    /// How many models were inserted before one. The save numbers their rows in this order.
+    func rank(of node: Node) -> Int {
+        for offset in rankedCount..<inserted.count { ranks[inserted[offset].identity] = offset }
+        rankedCount = inserted.count
+        return ranks[node.identity] ?? rankedCount
+    }
+
+    /// Among the inserted models and those in which the property was set, all that may have the value, some twice.
+    func models(thatMayMeet required: Requirement) throws -> [Node] {
+        let property: ModelProperty = required.property
+        let index: ValueIndex = valueIndexes[property.index] ?? ValueIndex()
+        if valueIndexes.updateValue(index, forKey: property.index) == nil {
+            index.waiting = inserted + edited[property.index]
         }
+        var stillWaiting: [Node] = []
         for node in index.waiting {
-            if let own = Key(try attribute.stored(in: node.model)) {
-                index.models[own, default: []].append(node)
+            var key: Key?
+            if let attribute = property as? AttributeProperty {
+                key = Key(try attribute.stored(in: node.model))
+            } else if let toOne = property as? RelationshipProperty {
+                let target: Node? = node.record.cachedTarget(toOne)
+                key = .integer(target?.identifier.id.key ?? node.record.targetRowID(toOne))
+                // A target that is in no context may get another identifier when it is inserted.
+                if let target, target.record.workspace == nil {
+                    stillWaiting.append(node)
+                    continue
+                }
             }
+            if let key { index.models[key, default: []].append(node) }
         }
-        index.waiting = []
-        return index.models[key] ?? []
+        index.waiting = stillWaiting
+        return (index.models[required.key] ?? []) + stillWaiting
     }
 }

@@ -18,16 +18,26 @@ extension PredicateExpressions.KeyPath: RootKeyPath {
     }
 }
 
-extension PredicateExpressions.Equal: Narrowing {
-    func narrow(_ compiler: PredicateCompiler) throws {
-        guard let found = compiler.attribute(lhs, against: rhs) ?? compiler.attribute(rhs, against: lhs),
-            [.integer, .text, .uuid, .data].contains(found.attribute.kind),
-            let key = PendingModels.Key(try compiler.codec(LHS.Output.self).encode(found.constant))
-        else { return }
-        // Text and UUIDs tend to tell models apart better than numbers do.
-        if compiler.requiredValue == nil || found.attribute.kind != .integer {
-            compiler.requiredValue = (found.attribute, key)
+/// A test with `==` that every match must pass.
+protocol RequiredEquality {
+    /// What it asks of an attribute or a to-one of the fetched model, if it compares one with a constant.
+    func requirement(_ compiler: PredicateCompiler) throws -> PendingModels.Requirement?
+}
+
+extension PredicateExpressions.Equal: Narrowing, RequiredEquality {
+    func narrow(_ compiler: PredicateCompiler) {
+        compiler.equalities.append(self)
+    }
+
+    func requirement(_ compiler: PredicateCompiler) throws -> PendingModels.Requirement? {
+        guard let found = compiler.attribute(lhs, against: rhs) ?? compiler.attribute(rhs, against: lhs)
+        else {
+            return try compiler.link(lhs, against: rhs) ?? compiler.link(rhs, against: lhs)
         }
+        guard [.integer, .text, .uuid, .data].contains(found.attribute.kind),
+            let key = PendingModels.Key(try compiler.codec(LHS.Output.self).encode(found.constant))
+        else { return nil }
+        return (found.attribute, key)
     }
 }
 
@@ -59,6 +69,25 @@ extension PredicateExpressions.RangeExpressionContains: Narrowing {
 }
 
 extension PredicateCompiler {
+    /// A property of the fetched model, and a value that it has in every match.
+    func requirement() throws -> PendingModels.Requirement? {
+        let all: [PendingModels.Requirement] = try equalities.compactMap { try $0.requirement(self) }
+        // Text and UUIDs tend to tell models apart better than links do, and links better than numbers.
+        return all.last { if case .integer = $0.key { false } else { true } }
+            ?? all.first { $0.property is RelationshipProperty } ?? all.first
+    }
+
+    fileprivate func link(_ side: some PredicateExpression, against other: some PredicateExpression) throws
+        -> PendingModels.Requirement?
+    {
+        guard let constant = Evaluator().value(ifAnyOf: other).flatMap({ unwrap($0) }),
+            let target = (constant as? any PersistentModel)?.persistentModelID ?? constant
+                as? PersistentIdentifier,
+            case .row(let row) = try term(side), row.path.count == 1, !row.path[0].isToMany
+        else { return nil }
+        return (row.path[0], .integer(target.id.key))
+    }
+
     fileprivate func attribute<Value>(
         _ side: some PredicateExpression<Value>, against other: some PredicateExpression<Value>
     )

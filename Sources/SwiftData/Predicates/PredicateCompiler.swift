@@ -12,8 +12,8 @@ final class PredicateCompiler {
     let imitation: Imitation
     /// Each property that the fetch reads, with the relationships that lead to its model.
     private(set) var reads: [(path: [RelationshipProperty], property: ModelProperty)] = []
-    /// An attribute of the fetched model, and a value that it has in every match.
-    var requiredValue: (attribute: AttributeProperty, key: PendingModels.Key)?
+    /// The tests with `==` that every match passes.
+    var equalities: [any RequiredEquality] = []
     /// The optional to-many that an imitation accepts in the comparison that is being compiled.
     var acceptedList: AnyKeyPath?
     private var variables: [PredicateExpressions.VariableID: Term] = [:]
