@@ -44,17 +44,25 @@ struct SortOrdering {
     }
 
     private func values(of node: Node) throws -> [SQLValue] {
-        func place(_ node: Node) -> SQLValue { .integer(node.record.life.isSaved ? node.record.key : .max) }
+        let place: SQLValue = Self.place(of: node)
         return try keys.map { key in
             var current: Node? = node
             for relationship in key.path {
                 current = try current.flatMap { try _LinkEnd($0, relationship).loadTarget() }
             }
             guard let current else { return .null }
-            guard let attribute = key.attribute else { return place(current) }
+            guard let attribute = key.attribute else { return place }
             guard let whole = try attribute.stored(in: current.model) else { return .null }
             return try key.member?.value(in: whole) ?? whole
-        } + [place(node)]
+        } + [place]
+    }
+
+    /// What a model's identifier sorts as. Unsaved models follow all the rows, in the order that the save will give them.
+    private static func place(of node: Node) -> SQLValue {
+        let record: _ModelRecord = node.record
+        guard !record.life.isSaved else { return .integer(record.key) }
+        let rank: Int = record.workspace?.changes.pending(of: record.modelClass).rank(of: node) ?? 0
+        return .integer(.max / 2 + Int64(rank))
     }
 
     private func precedes(_ lhs: [SQLValue], _ rhs: [SQLValue]) -> Bool {
