@@ -8,7 +8,7 @@ package final class Connection {
         /// Read and write, but fail if the file is missing.
         case existing
         case readOnly
-        /// Read-only, with no locks and no side files: for a folder that cannot be written.
+        /// Read-only, with no side files. It is right only until it ``Connection/isOutdated``.
         case immutable
     }
 
@@ -17,7 +17,9 @@ package final class Connection {
 
     let handle: OpaquePointer?
     private let path: String?
-    private let mode: Mode
+    let mode: Mode
+    /// `nil` unless the connection writes a file.
+    private(set) var checkpointer: Checkpointer?
     let callbacks: Callbacks = Callbacks()
     @exclusivity(unchecked) private var statements: StatementCache = StatementCache()
 
@@ -46,16 +48,31 @@ package final class Connection {
         swiftdata_set_option(handle, SQLITE_DBCONFIG_DQS_DML, 0)
         swiftdata_set_option(handle, SQLITE_DBCONFIG_DQS_DDL, 0)
         installCallbacks()
+        if mode == .immutable { try takeSharedLock() }
+        if path != nil && access != SQLITE_OPEN_READONLY { checkpointer = Checkpointer(of: handle) }
     }
 
     deinit {
         statements = StatementCache()
+        // The last connection to close folds the log into the file, and that should be this one.
+        checkpointer = nil
         sqlite3_close_v2(handle)
     }
 
     /// Opens another connection to the same file.
     package func reopened() throws -> Connection {
-        try Connection(path: path, mode: mode == .readWrite ? .existing : mode)
+        guard isOutdated else {
+            return try Connection(path: path, mode: mode == .readWrite ? .existing : mode)
+        }
+        let successor: Connection = try Connection(path: path, mode: .readOnly)
+        // Its first read takes a lock of its own, which keeps the side files there once this one has closed.
+        try successor.run("PRAGMA schema_version")
+        return successor
+    }
+
+    /// Where the `-wal` file is, or would be.
+    var logPath: String? {
+        path == nil ? nil : String(cString: sqlite3_db_filename(handle, "main")) + "-wal"
     }
 
     /// Whether the file, or its log, was removed or replaced since it was opened. Writes would then reach no one.
@@ -138,12 +155,12 @@ package final class Connection {
         return try finishTransaction(isNested: isNested, body)
     }
 
-    /// Starts a write transaction, unless that means waiting for another process.
-    package func beginIfFree() throws -> Bool {
+    /// Runs a statement that takes the write lock, unless that means waiting for another process.
+    package func runIfFree(_ sql: String) throws -> Bool {
         callbacks.waitsForLocks = false
         defer { callbacks.waitsForLocks = true }
         do {
-            try run("BEGIN IMMEDIATE")
+            try run(sql)
             return true
         } catch let error as SQLiteError where error.code == SQLITE_BUSY {
             return false
@@ -176,8 +193,18 @@ package final class Connection {
         return try body()
     }
 
+    /// Tries something that another process can hold up. Returns false if ``patience`` runs out first.
+    package static func retry(until succeeds: () throws -> Bool) rethrows -> Bool {
+        let deadline: ContinuousClock.Instant = .now + patience
+        while try !succeeds() {
+            guard .now < deadline else { return false }
+            nap()
+        }
+        return true
+    }
+
     /// Sleeps between two tries for a lock. Short, random naps give each waiting process the same chance.
-    package static func nap() {
+    static func nap() {
         usleep(.random(in: 100...1500))
     }
 }

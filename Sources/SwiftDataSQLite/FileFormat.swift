@@ -8,6 +8,8 @@ package struct FileFormat: Sendable {
         package let description: String
         /// Whether the file is broken, and not merely out of reach or of another format.
         package var isDamage: Bool = false
+        /// Whether the file is a sound database of another kind.
+        package var isForeign: Bool = false
     }
 
     private let name: String
@@ -25,16 +27,18 @@ package struct FileFormat: Sendable {
     /// - Parameters:
     ///   - url: The file, or `nil` for a database in memory.
     ///   - isReadOnly: Whether to leave the file unwritten. It must then exist.
+    ///   - makesNoFiles: Whether a reader must leave the folder as it is. One that is not the file's owner always does.
     ///   - library: The build of SQLite, which is checked first.
     ///   - create: Makes the tables of a new database, in the transaction that stamps it.
     package func open(
-        _ url: URL?, isReadOnly: Bool = false, library: SQLiteLibrary = .linked,
+        _ url: URL?, isReadOnly: Bool = false, makesNoFiles: Bool = false, library: SQLiteLibrary = .linked,
         create: (Connection) throws -> Void
     ) throws
         -> Connection
     {
         if let problem = library.problem { throw Refusal(description: problem) }
-        let connection: Connection = try url.map { try connect(to: $0, isReadOnly) } ?? Connection(path: nil)
+        let connection: Connection =
+            try url.map { try connect(to: $0, isReadOnly, makesNoFiles) } ?? Connection(path: nil)
         if url != nil && isReadOnly {
             guard try !isBlank(connection) else {
                 throw Refusal(description: "it is empty, and read-only", isDamage: true)
@@ -54,22 +58,21 @@ package struct FileFormat: Sendable {
         return connection
     }
 
-    private func connect(to url: URL, _ isReadOnly: Bool) throws -> Connection {
+    private func connect(to url: URL, _ isReadOnly: Bool, _ makesNoFiles: Bool) throws -> Connection {
         guard url.isFileURL else { throw Refusal(description: "its URL is not a file URL") }
-        let path: String = url.absoluteURL.path
-        let folder: String = url.absoluteURL.deletingLastPathComponent().path
-        if !isReadOnly {
-            try FileManager.default.createDirectory(atPath: folder, withIntermediateDirectories: true)
-        }
-        let isFolderWritable: Bool = FileManager.default.isWritableFile(atPath: folder)
-        guard isReadOnly || isFolderWritable else { throw Refusal(description: "its folder is read-only") }
+        if !isReadOnly { try FilePermissions.createDatabase(at: url) }
+        let file: URL = url.absoluteURL.resolvingSymlinksInPath()
+        let obstacle: String? = Self.obstacleToWriting(file)
+        if let obstacle, !isReadOnly { throw Refusal(description: obstacle) }
         // Sizes come from `stat`: closing a second descriptor of the file would drop this process's locks.
-        let hasLog: Bool = Self.size(of: path + "-wal") > 0
-        let mode: Connection.Mode =
-            !isReadOnly ? .readWrite : isFolderWritable || hasLog ? .readOnly : .immutable
+        let hasLog: Bool = Self.size(of: file.path + "-wal") > 0
         // SQLite takes a file of one byte for an empty one, and reads a last page that was cut as zeros.
-        let size: Int = Self.size(of: path)
-        let connection: Connection = try Connection(path: path, mode: mode)
+        let size: Int = Self.size(of: file.path)
+        let mayMakeFiles: Bool = obstacle == nil && Self.isOwn(file) && (hasLog || !makesNoFiles)
+        let connection: Connection =
+            isReadOnly && !mayMakeFiles
+            ? try .readingWithoutSideFiles(path: file.path)
+            : try Connection(path: file.path, mode: isReadOnly ? .readOnly : .readWrite)
         do {
             _ = try isBlank(connection)
             let pageSize: Int = Int(try connection.value("PRAGMA page_size").integer ?? 1)
@@ -93,7 +96,7 @@ package struct FileFormat: Sendable {
         let header: [Int64] = try connection.rows(sql) { (0..<3).map($0.integer) }.flatMap { $0 }
         if header == [0, 0, 0] { return true }
         guard header[0] == applicationID else {
-            throw Refusal(description: "it is another program's database, not a \(name)")
+            throw Refusal(description: "it is another program's database, not a \(name)", isForeign: true)
         }
         guard header[1] <= version else {
             throw Refusal(
@@ -114,7 +117,19 @@ package struct FileFormat: Sendable {
         }
     }
 
-    private static func size(of path: String) -> Int {
+    /// SQLite would open a file that it cannot write all the same, and leave side files that its owner cannot write.
+    private static func obstacleToWriting(_ file: URL) -> String? {
+        if access(file.deletingLastPathComponent().path, W_OK) != 0 { return "its folder is read-only" }
+        return access(file.path, W_OK) != 0 && errno != ENOENT ? "this user may not write its file" : nil
+    }
+
+    /// Whether the side files that this process makes would be the file's owner's. SQLite gives root's away.
+    private static func isOwn(_ file: URL) -> Bool {
+        var status: stat = stat()
+        return stat(file.path, &status) == 0 && [0, status.st_uid].contains(geteuid())
+    }
+
+    static func size(of path: String) -> Int {
         var status: stat = stat()
         return stat(path, &status) == 0 ? Int(status.st_size) : 0
     }

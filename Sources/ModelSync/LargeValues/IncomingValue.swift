@@ -1,10 +1,12 @@
 import Foundation
 import RowStore
+import SwiftDataSQLite
 
 /// A large value on its way down, in a folder beside the store. It gets its final name only once it is whole.
 struct IncomingValue {
     let value: LargeValue
     private let folder: URL
+    private let storeURL: URL?
 
     /// The whole value.
     var file: URL { folder.appending(path: value.digest) }
@@ -12,12 +14,13 @@ struct IncomingValue {
 
     init(_ value: LargeValue, for store: Store) {
         self.value = value
-        folder = Self.folder(of: store)
+        folder = store.incomingFolder
+        storeURL = store.url
     }
 
     /// Removes what was downloaded of all but some values.
     static func removeAll(of store: Store, except kept: [LargeValue]) {
-        let folder: URL = folder(of: store)
+        let folder: URL = store.incomingFolder
         guard let names = try? FileManager.default.contentsOfDirectory(atPath: folder.path) else { return }
         let digests: Set<Substring> = Set(kept.map { $0.digest[...] })
         for name in names where !digests.contains(name.prefix(64)) {
@@ -29,10 +32,9 @@ struct IncomingValue {
     /// Downloads the pieces that an earlier try did not, and returns why the value is not whole, or `nil` if it is.
     func download(from server: any LargeValueServer, didMove: (Int) -> Void) async throws -> String? {
         guard !FileManager.default.fileExists(atPath: file.path) else { return nil }
-        try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
-        let descriptor: Int32 = open(part.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0o600)
-        guard descriptor >= 0 else { throw POSIXError(POSIXErrorCode(rawValue: errno) ?? .EIO) }
-        let handle: FileHandle = FileHandle(fileDescriptor: descriptor, closeOnDealloc: true)
+        let permissions = FilePermissions(following: storeURL)
+        try permissions.createFolder(at: folder)
+        let handle: FileHandle = try permissions.openFile(at: part)
         // A piece that was cut short is fetched again.
         for index in min(
             Int(try handle.seekToEnd()) / LargeValue.pieceSize, value.pieceCount)..<value.pieceCount
@@ -56,10 +58,5 @@ struct IncomingValue {
         try handle.synchronize()
         rename(part.path, file.path)
         return nil
-    }
-
-    private static func folder(of store: Store) -> URL {
-        store.url.map { URL(fileURLWithPath: $0.absoluteURL.resolvingSymlinksInPath().path + "-incoming") }
-            ?? FileManager.default.temporaryDirectory.appending(path: "model-sync-\(store.identity.text)")
     }
 }

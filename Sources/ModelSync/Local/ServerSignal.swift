@@ -1,5 +1,6 @@
 import Foundation
 import RowStore
+import SwiftDataSQLite
 
 /// Tells those who wait on an embedded server that something was uploaded.
 ///
@@ -23,10 +24,12 @@ struct ServerSignal {
         }
     }
 
+    private let server: URL?
     private let path: String?
     private let broadcast: Broadcast<Void> = Broadcast()
 
     init(beside file: URL?) {
+        server = file
         path = file.map { $0.absoluteURL.resolvingSymlinksInPath().path + "-signal" }
     }
 
@@ -42,7 +45,7 @@ struct ServerSignal {
     func listen() -> Listener {
         let signals: AsyncStream<Void> = broadcast.stream(.bufferingNewest(1))
         guard let path else { return Listener(hearsAllProcesses: true, signals: signals, subscription: nil) }
-        close(open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0o666))
+        _ = try? FilePermissions(following: server).openFile(at: URL(fileURLWithPath: path))
         let subscription: FileEvents.Subscription? = FileEvents.shared.subscribe(toWritesOf: path) {
             [broadcast] in broadcast.send(())
         }

@@ -8,7 +8,8 @@ import SwiftDataSQLite
 final class ConnectionPool: @unchecked Sendable {
     static let readerLimit: Int = 4
 
-    private let writer: Connection
+    /// Replaced only in a read-only store, when it is outdated.
+    private var writer: Connection
     /// Held for a whole write, the wait for other processes included.
     private let writeLock: NSRecursiveLock = NSRecursiveLock()
     /// Guards what follows, and the writer while it is in no transaction. It is never held for long.
@@ -40,7 +41,12 @@ final class ConnectionPool: @unchecked Sendable {
     }
 
     func read<Result>(_ body: (Connection) throws -> Result) throws -> Result {
-        guard usesReaders else { return try writeLock.withLock { try body(writer) } }
+        guard usesReaders else {
+            return try writeLock.withLock {
+                try replaceOutdatedWriter()
+                return try Self.read(through: writer, body)
+            }
+        }
         let thread: pthread_t = pthread_self()
         let held: Connection? = state.withLock { writingThread == thread ? writer : busyReaders[thread] }
         if let held { return try body(held) }
@@ -52,7 +58,7 @@ final class ConnectionPool: @unchecked Sendable {
                 state.broadcast()
             }
         }
-        return try body(reader)
+        return try Self.read(through: reader, body)
     }
 
     /// Keeps this process's other writers out while `body` runs. It learns whether a transaction is under way.
@@ -67,14 +73,7 @@ final class ConnectionPool: @unchecked Sendable {
         _ body: (Connection) throws -> Void
     ) throws {
         if isNested { return try writer.transaction { try body(writer) } }
-        let deadline: ContinuousClock.Instant = .now + Connection.patience
-        // Waiting inside SQLite would keep the connection from the readers that ask it about other processes.
-        while try !state.withLock({ try begin(then: didLock) }) {
-            guard .now < deadline else {
-                throw StoreError("another process has kept it locked for ten minutes")
-            }
-            Connection.nap()
-        }
+        try waitForOthers { try begin(then: didLock) }
         var didCommit: Bool = false
         defer {
             willUnlock(didCommit)
@@ -85,13 +84,47 @@ final class ConnectionPool: @unchecked Sendable {
     }
 
     /// Runs `body` with the writer, unless that is in a transaction.
-    func withIdleWriter(_ body: (Connection) throws -> Void) rethrows {
-        try state.withLock { if writingThread == nil { try body(writer) } }
+    func withIdleWriter(_ body: (Connection) throws -> Void) throws {
+        try state.withLock {
+            guard writingThread == nil else { return }
+            try replaceOutdatedWriter()
+            try body(writer)
+        }
+    }
+
+    /// Leaves nothing of deleted rows in the file's free pages or in its log. It waits for reads that could show them.
+    func removeDeletedContent() throws {
+        try withWriteLock { isNested in
+            guard usesReaders, !isNested else { return }
+            try waitForOthers { try writer.runIfFree("VACUUM") }
+            try waitForOthers { try writer.emptyLogIfFree() }
+        }
+    }
+
+    /// Waiting inside SQLite would keep the writer from the readers that ask it about other processes.
+    private func waitForOthers(until succeeds: () throws -> Bool) throws {
+        guard try Connection.retry(until: { try state.withLock(succeeds) }) else {
+            throw StoreError("another process has kept it locked for ten minutes")
+        }
+    }
+
+    private static func read<Result>(through connection: Connection, _ body: (Connection) throws -> Result)
+        throws -> Result
+    {
+        let result: Result = try body(connection)
+        guard !connection.isOutdated else {
+            throw StoreError("a process that can write it opened it during this read. Try again")
+        }
+        return result
+    }
+
+    private func replaceOutdatedWriter() throws {
+        if writer.isOutdated { writer = try openReader() }
     }
 
     private func begin(then didLock: (Connection) throws -> Void) throws -> Bool {
         try checkFile()
-        guard try writer.beginIfFree() else { return false }
+        guard try writer.runIfFree("BEGIN IMMEDIATE") else { return false }
         do {
             try didLock(writer)
         } catch {
@@ -105,6 +138,7 @@ final class ConnectionPool: @unchecked Sendable {
     private func takeReader(for thread: pthread_t) throws -> Connection {
         try state.withLock {
             while idleReaders.isEmpty && busyReaders.count >= Self.readerLimit { state.wait() }
+            idleReaders.removeAll(where: \.isOutdated)
             let reader: Connection = try idleReaders.popLast() ?? openReader()
             busyReaders[thread] = reader
             return reader

@@ -8,11 +8,13 @@ import SwiftDataSQLite
 final class ExternalFiles {
     typealias Mark = (created: Int, obsolete: Int)
 
+    private let storeURL: URL?
     private let folder: URL?
     private var created: [URL] = []
     private var obsolete: [URL] = []
 
     init(besideStoreAt url: URL?) {
+        storeURL = url
         folder = url.map { URL(fileURLWithPath: $0.absoluteURL.resolvingSymlinksInPath().path + "-external") }
     }
 
@@ -23,7 +25,7 @@ final class ExternalFiles {
     /// What the column holds for a value: the name of a new file, or the value itself if it needs none.
     func store(_ value: SQLValue) throws -> SQLValue {
         guard let folder, let data = value.blob, !data.isEmpty else { return value }
-        return try create(in: folder) { try data.write(to: $0) }
+        return try create(in: folder) { try $1.openFile(at: $0).write(contentsOf: data) }
     }
 
     /// What the column holds for a file's contents. A file never changes, so the two can share their bytes.
@@ -31,20 +33,48 @@ final class ExternalFiles {
         guard let folder else { return .blob(try Data(contentsOf: file)) }
         return try create(in: folder) {
             if link(file.path, $0.path) != 0 { try FileManager.default.copyItem(at: file, to: $0) }
+            try $1.apply(to: $0)
         }
     }
 
-    private func create(in folder: URL, _ write: (URL) throws -> Void) throws -> SQLValue {
+    private func create(in folder: URL, _ write: (URL, FilePermissions) throws -> Void) throws -> SQLValue {
         let url: URL = folder.appending(path: UUID().uuidString)
         created.append(url)
         do {
-            try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
-            try write(url)
+            let permissions = FilePermissions(following: storeURL)
+            try permissions.createFolder(at: folder)
+            try write(url, permissions)
             try Self.synchronize(url)
         } catch {
             throw StoreError(file: url, error)
         }
         return .text(url.lastPathComponent)
+    }
+
+    /// Copies another store's files, durably and under their names. Returns false if some of them are missing.
+    func copy(_ names: Set<String>, from source: ExternalFiles) throws -> Bool {
+        guard let folder, !names.isEmpty else { return true }
+        let permissions = FilePermissions(following: storeURL)
+        try permissions.createFolder(at: folder)
+        var isWhole: Bool = true
+        for name in names {
+            guard let original = source.url(for: .text(name)), let copy = url(for: .text(name)) else {
+                continue
+            }
+            // One from an earlier try may be cut short.
+            unlink(copy.path)
+            do {
+                try FileManager.default.copyItem(at: original, to: copy)
+            } catch  where !FileManager.default.fileExists(atPath: original.path) {
+                isWhole = false
+                continue
+            }
+            try permissions.apply(to: copy)
+            try Self.synchronize(copy)
+        }
+        try Self.synchronize(folder)
+        try Self.synchronize(folder.deletingLastPathComponent())
+        return isWhole
     }
 
     /// The value that a column stands for.
@@ -83,7 +113,8 @@ final class ExternalFiles {
 
     func didCommit() {
         for url in obsolete { try? FileManager.default.removeItem(at: url) }
-        (created, obsolete) = ([], [])
+        created = []
+        obsolete = []
     }
 
     func rollBack(to mark: Mark) {
@@ -97,11 +128,9 @@ final class ExternalFiles {
         column.text.flatMap { UUID(uuidString: $0) == nil ? nil : folder?.appending(path: $0) }
     }
 
-    private static func synchronize(_ url: URL) throws {
+    static func synchronize(_ url: URL) throws {
         let descriptor: Int32 = open(url.path, O_RDONLY | O_CLOEXEC)
         defer { if descriptor >= 0 { close(descriptor) } }
-        guard descriptor >= 0, fsync(descriptor) == 0 else {
-            throw POSIXError(POSIXErrorCode(rawValue: errno) ?? .EIO)
-        }
+        guard descriptor >= 0, fsync(descriptor) == 0 else { throw POSIXError.last }
     }
 }

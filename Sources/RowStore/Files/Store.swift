@@ -42,8 +42,10 @@ package final class Store: @unchecked Sendable {
     private var dataVersion: Int64?
     private let watch: Locked<OutsideWatch?> = Locked(nil)
 
-    package convenience init(url: URL?, isReadOnly: Bool, feed: CommitFeed) throws {
-        let writer: Connection = try Self.format.open(url, isReadOnly: isReadOnly) {
+    package convenience init(url: URL?, isReadOnly: Bool, makesNoFiles: Bool = false, feed: CommitFeed) throws
+    {
+        let writer: Connection = try Self.format.open(url, isReadOnly: isReadOnly, makesNoFiles: makesNoFiles)
+        {
             try $0.run(#"CREATE TABLE "$metadata" (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"#)
             if url != nil { try $0.run(HistoryTable.definition) }
             try $0.setMetadata("identity", to: UUID().uuidString)
@@ -104,7 +106,7 @@ package final class Store: @unchecked Sendable {
     /// Only the writer can tell: to every other connection, this process's own commits are outside ones too.
     func noticeOutsideCommits(through writer: Connection) throws {
         guard connections.usesReaders else { return }
-        let version: Int64? = try writer.value("PRAGMA data_version").integer
+        let version: Int64 = try writer.dataVersion()
         guard version != dataVersion else { return }
         guard try writer.metadata("layout") == layoutText else {
             throw StoreError("it was migrated since it was opened. Open it with the new models")
