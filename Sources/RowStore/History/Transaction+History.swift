@@ -6,25 +6,6 @@ extension Transaction {
         try store.history.shelf.delete(ids, through: connection)
     }
 
-    /// Deletes every row, every file and the history, and drops the tables and triggers that others have added.
-    ///
-    /// Sync's go first, so that it takes none of this for deletions to send.
-    package func erase() throws {
-        let added: [String] = try connection.rows(
-            """
-            SELECT type, name FROM sqlite_master WHERE type IN ('table', 'trigger') AND name LIKE '$%'
-            AND name NOT IN ('$metadata', '$history') ORDER BY type DESC
-            """
-        ) { "DROP \($0[0].text ?? "") \(($0[1].text ?? "").quoted)" }
-        for statement in added { try connection.run(statement) }
-        isErasing = true
-        for table in store.catalog.tables.values {
-            try delete(connection.integers("SELECT \(Table.id) FROM \(table.quotedName)"), from: table)
-        }
-        for edges in store.catalog.pairs.values { try connection.run("DELETE FROM \(edges.table)") }
-        try deleteHistory(nil)
-    }
-
     /// Keeps the preserved values of rows that are about to be deleted.
     func keepTombstones(of rows: [Int64], in table: Table) throws {
         guard !isErasing, let columns = store.catalog.preserved[table] else { return }

@@ -14,12 +14,19 @@ extension ModelContainer {
 
     /// Empties the stores: their models, external data and history. The container can still be used.
     ///
+    /// When it returns, the stores' files hold nothing of what was erased. For that it waits for reads that are under way.
+    ///
     /// A store that synced forgets that it did. Other devices lose nothing, and a new engine downloads it all again.
     public func erase() throws {
         try database.checkAllowsSave(database.stores)
         try Callbacks.deferring {
             _ = try database.write(to: database.stores) { transactions in
                 for transaction in transactions { try transaction.erase() }
+            }
+            for store in database.stores {
+                try Database.naming([store.url], .storeFailure, "cleared of its erased data") {
+                    try store.removeErasedContent()
+                }
             }
         }
     }
