@@ -9,14 +9,14 @@ import WorkerSupport
 
 let job = CommandLine.arguments[1]
 let configuration = ModelConfiguration(
-    url: URL(fileURLWithPath: CommandLine.arguments[2]), allowsSave: job != "read")
+    url: URL(fileURLWithPath: CommandLine.arguments[2]), allowsSave: !["read", "follow"].contains(job))
 let arguments = Array(CommandLine.arguments.dropFirst(3))
 
 func say(_ line: String) {
     FileHandle.standardOutput.write(Data((line + "\n").utf8))
 }
 
-if ["read", "open"].contains(job) && getuid() == 0 && setuid(65534) != 0 { exit(1) }
+if ["read", "follow", "open"].contains(job) && getuid() == 0 && setuid(65534) != 0 { exit(1) }
 _ = Schema([Ledger.self, TripsV3.Trip.self])
 say("")
 do {
@@ -30,6 +30,17 @@ do {
             try context.save()
             say("\(ledger.saves)")
         }
+    case "follow":
+        // Lists the ledgers for each line of input.
+        let context = ModelContext(try ModelContainer(for: Ledger.self, configurations: configuration))
+        var held: [Ledger] = []
+        while readLine() != nil {
+            held = try context.all(Ledger.self)
+            say(held.map { "\($0.name) \($0.saves)" }.joined(separator: ", "))
+        }
+    case "default":
+        try DefaultStoreJob(dataFolder: configuration.url, program: arguments[0]).run(
+            Array(arguments.dropFirst()))
     case "migrate":
         _ = try ModelContainer(
             for: TripsV3.Trip.self, migrationPlan: TripPlan.self, configurations: configuration)

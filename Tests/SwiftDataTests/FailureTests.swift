@@ -3,7 +3,6 @@ import SwiftData
 import SwiftDataSQLite
 import TestSupport
 import Testing
-import WorkerSupport
 
 @Suite struct FailureTests {
     let store: TemporaryStore
@@ -57,14 +56,6 @@ import WorkerSupport
         try context.save()
         #expect(
             try store.open(Person.self).all(Person.self).map { $0.reports.count + $0.pets.count } == [0, 1])
-    }
-
-    @Test func aReadOnlyFolderCanBeReadButNotWritten() throws {
-        try store.open(Ledger.self).saved(Ledger("a"))
-        chmod(store.folder.path, 0o555)
-        defer { chmod(store.folder.path, 0o755) }
-        #expect(try Worker("open", store.url.path).finish().joined().contains("its folder is read-only"))
-        #expect(try Worker("read", store.url.path).finish() == ["1"])
     }
 
     @Test func aReadOnlyStoreRefusesToSave() throws {

@@ -3,6 +3,7 @@ import Foundation
 /// A running `StoreWorker` process.
 public struct Worker {
     private let process = Process()
+    private let input = Pipe()
     private let output = Pipe()
 
     /// Starts the process, and returns once it is about to do its job.
@@ -10,6 +11,7 @@ public struct Worker {
         process.executableURL = URL(fileURLWithPath: CommandLine.arguments[0]).deletingLastPathComponent()
             .appending(path: "StoreWorker")
         process.arguments = [job] + arguments
+        process.standardInput = input
         process.standardOutput = output
         try process.run()
         _ = try output.fileHandleForReading.read(upToCount: 1)
@@ -17,9 +19,22 @@ public struct Worker {
 
     /// Waits for the process to end, and returns the lines that it printed.
     public func finish() throws -> [String] {
+        try input.fileHandleForWriting.close()
         let data = try output.fileHandleForReading.readToEnd() ?? Data()
         try output.fileHandleForReading.close()
         return String(decoding: data, as: UTF8.self).split(separator: "\n").map(String.init)
+    }
+
+    /// Sends the process a line, and returns the line that it answers with.
+    public func ask() throws -> String {
+        try input.fileHandleForWriting.write(contentsOf: Data("\n".utf8))
+        var line = Data()
+        while let byte = try output.fileHandleForReading.read(upToCount: 1), byte != Data("\n".utf8),
+            !byte.isEmpty
+        {
+            line += byte
+        }
+        return String(decoding: line, as: UTF8.self)
     }
 
     /// Waits until the process prints something more, and returns false if it ends first.

@@ -42,7 +42,7 @@ extension ModelContainer {
             let part: Database.Part = Database.Part(
                 configuration: assignment.configuration,
                 store: try copy.map { try Store(copy: $0, feed: feed) }
-                    ?? Self.open(assignment.configuration, feed: feed),
+                    ?? Self.open(assignment, plan: migrationPlan, feed: feed),
                 classes: assignment.classes)
             try Migrator(part: part, schema: givenSchema, plan: migrationPlan, imitation: imitation).run(
                 isKnownToBeCurrent: copy != nil)
@@ -53,11 +53,19 @@ extension ModelContainer {
             migrationPlan: migrationPlan)
     }
 
-    private static func open(_ configuration: ModelConfiguration, feed: CommitFeed) throws -> Store {
+    private static func open(
+        _ assignment: StoreAssignment, plan: (any SchemaMigrationPlan.Type)?, feed: CommitFeed
+    ) throws -> Store {
+        let configuration: ModelConfiguration = assignment.configuration
         let url: URL? = configuration.isStoredInMemoryOnly ? nil : configuration.url
+        func open() throws -> Store { try Store(url: url, isReadOnly: !configuration.allowsSave, feed: feed) }
+        func layouts() -> [StoreLayout] {
+            ([assignment.classes] + (plan?.schemas ?? []).map { Schema(versionedSchema: $0).classes })
+                .map { StoreLayout($0) }
+        }
         do {
-            return try Store(url: url, isReadOnly: !configuration.allowsSave, feed: feed)
-        } catch {
+            return try configuration.defaultStore?.inheritingSharedData(for: layouts(), open: open) ?? open()
+        } catch let error where !(error is SwiftDataError) {
             throw Database.failure([url], .loadIssueModelContainer, "opened", error)
         }
     }

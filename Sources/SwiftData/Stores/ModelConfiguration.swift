@@ -17,7 +17,7 @@ public struct ModelConfiguration: Identifiable, Hashable, Sendable {
         }
     }
 
-    /// The app group that holds the store. It is accepted, and means something only on Apple systems.
+    /// The app group that holds the store. Programs that name one group share their default store.
     public struct GroupContainer: Sendable {
         fileprivate let identifier: String?
 
@@ -55,6 +55,8 @@ public struct ModelConfiguration: Identifiable, Hashable, Sendable {
     private(set) var givenSchema: Schema?
     /// The models that a container put in the store.
     var assignedSchema: Schema?
+    /// `nil` if the store has a name or a URL of its own, or is in memory.
+    let defaultStore: DefaultStore?
     private let isNamedFile: Bool
 
     /// The name of the app group that was asked for.
@@ -64,22 +66,29 @@ public struct ModelConfiguration: Identifiable, Hashable, Sendable {
     /// The store's file.
     public var id: URL { url }
 
-    /// Creates the configuration of `default.store` in the application support folder, or of a store in memory.
+    /// Creates the configuration of the program's default store, or of a store in memory.
+    ///
+    /// The file is `<program>/default.store` in the application support folder.
     public init(isStoredInMemoryOnly: Bool = false) {
         self.init(nil, isStoredInMemoryOnly: isStoredInMemoryOnly)
     }
 
     /// Creates the configuration of `<name>.store` in the application support folder, or of a store in memory.
+    ///
+    /// All programs that use a name share its store. With no name, it is the default store of the program or its group.
     public init(
         _ name: String? = nil, schema: Schema? = nil, isStoredInMemoryOnly: Bool = false,
         allowsSave: Bool = true,
         groupContainer: GroupContainer = .automatic, cloudKitDatabase: CloudKitDatabase = .automatic
     ) {
-        self.name = name ?? "default"
+        self.name = name ?? DefaultStore.name
+        self.defaultStore =
+            isStoredInMemoryOnly || self.name != DefaultStore.name
+            ? nil : DefaultStore(group: groupContainer.identifier, in: .applicationSupportDirectory)
         self.url =
             isStoredInMemoryOnly
             ? URL(fileURLWithPath: "/dev/null")
-            : .applicationSupportDirectory.appending(path: "\(self.name).store")
+            : defaultStore?.url ?? .applicationSupportDirectory.appending(path: "\(self.name).store")
         self.givenSchema = schema
         self.allowsSave = allowsSave
         self.isStoredInMemoryOnly = isStoredInMemoryOnly
@@ -93,7 +102,8 @@ public struct ModelConfiguration: Identifiable, Hashable, Sendable {
         _ name: String? = nil, schema: Schema? = nil, url: URL, allowsSave: Bool = true,
         cloudKitDatabase: CloudKitDatabase = .automatic
     ) {
-        self.name = name ?? "default"
+        self.name = name ?? DefaultStore.name
+        self.defaultStore = nil
         self.url = url
         self.givenSchema = schema
         self.allowsSave = allowsSave

@@ -1,0 +1,85 @@
+import Foundation
+import RowStore
+
+/// The store of a program that gives it no name and no URL.
+///
+/// Earlier releases had one `default.store` for all of a user's programs. A program that has no store of its own yet
+/// starts with a copy of that one, if the data in it is the program's.
+struct DefaultStore: Sendable {
+    static let name: String = "default"
+
+    /// In a folder that is named for the program, or for its group.
+    let url: URL
+    private let sharedURL: URL
+    private let program: String
+
+    init(group: String?, program: String = ProcessInfo.processInfo.processName, in folder: URL) {
+        self.program = program
+        sharedURL = folder.appending(path: "\(Self.name).store")
+        url = folder.appending(path: Self.folderName(for: group ?? program)).appending(
+            path: "\(Self.name).store")
+    }
+
+    /// Calls `open` once the store has the program's data from the shared one, if that has any.
+    ///
+    /// - Parameters:
+    ///   - layouts: Those of the program's models, in each version that it can migrate.
+    ///   - open: Opens the store, and creates it if it is still missing.
+    func inheritingSharedData(for layouts: @autoclosure () -> [StoreLayout], open: () throws -> Store) throws
+        -> Store
+    {
+        let files: FileManager = .default
+        guard !files.fileExists(atPath: url.path), files.fileExists(atPath: sharedURL.path) else {
+            return try open()
+        }
+        return try StoreCopy(at: url).withLock { copy in
+            do {
+                // Another process may have been first.
+                if !files.fileExists(atPath: url.path), let shared = try Store.source(at: sharedURL),
+                    try isOwn(shared, layouts())
+                {
+                    try copy.make(from: shared)
+                }
+            } catch {
+                throw Database.failure([sharedURL], .loadIssueModelContainer, "copied to \(url.path)", error)
+            }
+            return try open()
+        }
+    }
+
+    /// The less that the history speaks for the program, the more alike the models must be. Many programs have an `Item`.
+    private func isOwn(_ shared: Store, _ layouts: [StoreLayout]) throws -> Bool {
+        guard let stored = try shared.readRecordedLayout()?.layout else { return false }
+        var writers: Set<String> = []
+        try shared.read { reader in
+            try reader.forEachHistoryEntry(after: 0) {
+                writers.insert($0.program).memberAfterInsert != program
+            }
+        }
+        return layouts.contains { own in
+            if writers.contains(program) { return own.entities.contains { stored[$0.name] != nil } }
+            // The first release kept no history.
+            if writers.isEmpty {
+                return !Self.properties(of: own).isDisjoint(with: Self.properties(of: stored))
+            }
+            return own.withoutHints == stored.withoutHints
+        }
+    }
+
+    private static func properties(of layout: StoreLayout) -> Set<String> {
+        Set(
+            layout.entities.flatMap { entity in
+                (entity.attributes.map(\.name) + entity.relationships.map(\.name)).map {
+                    "\(entity.name).\($0)"
+                }
+            })
+    }
+
+    /// One folder's name, whatever the text.
+    private static func folderName(for text: String) -> String {
+        let name: String =
+            text.addingPercentEncoding(withAllowedCharacters: CharacterSet(charactersIn: "/\0%").inverted)
+            ?? text
+        return ["", ".", ".."].contains(name) ? "%" + name : name
+    }
+}
