@@ -48,6 +48,37 @@ import Testing
         }
     }
 
+    @Test(arguments: Version.allCases) func unsavedMembersFollowTheStoredOnesInOrder(version: Version) throws
+    {
+        let context = try version.open()
+        let stored = try owner(in: context, pets: 20)
+        try context.transaction { stored.clubs = (0..<20).map { Club("\($0)") } }
+        let other = context.sibling()
+        let ada = try other.only(Person.self)
+        let names = (0..<20).map { "new \($0)" }
+        for name in names {
+            Pet(name).owner = ada
+            Club(name).members = [ada]
+        }
+        #expect(ada.pets.dropFirst(20).map(\.name) == names)
+        #expect(ada.clubs.dropFirst(20).map(\.name) == names)
+    }
+
+    @Test(arguments: Version.allCases, [true, false])
+    func whatUndoingASavedDeletionRestoresVanishesAtTheNextSave(version: Version, isSaved: Bool) throws {
+        let context = try version.open()
+        let ada = try owner(in: context)
+        context.undoManager = .stepwise
+        context.delete(ada)
+        if isSaved { try context.save() }
+        context.undoManager?.undo()
+        #expect(try context.only(Person.self).pets.map(\.name) == ["0"])
+        try context.save()
+        let count = version.isOn && isSaved ? 0 : 1
+        #expect(try context.all(Person.self).count == count)
+        #expect(try context.sibling().all(Pet.self).count == count)
+    }
+
     @Test(arguments: Version.allCases) func isDeletedIsNotObserved(version: Version) throws {
         let context = try version.open()
         let ada = try owner(in: context)

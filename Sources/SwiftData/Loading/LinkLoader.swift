@@ -31,7 +31,8 @@ struct LinkLoader {
         return target
     }
 
-    /// The members are the stored ones, less those that an unsaved change took away, and those that one added.
+    /// The members are the stored ones, less those that an unsaved change took away, and then those that one added,
+    /// in the order in which they joined.
     func loadMembers(_ relationship: RelationshipProperty, of owner: Node) throws {
         let link: ToManyLink = owner.record.toMany(relationship)
         let destination: _ModelClass = relationship.destination
@@ -58,13 +59,14 @@ struct LinkLoader {
             }
         } else {
             try addStored(relationship, of: owner, to: &members) { link.pairChanges[$0.identity] == nil }
-            for change in link.pairChanges.values where change.isAdded {
-                let node: Node = destination.node(change.model)
+            var added: Set<ObjectIdentifier> = Set(link.pairChanges.filter(\.value.isAdded).keys)
+            for model in added.isEmpty ? [] : link.members where added.remove(ObjectIdentifier(model)) != nil
+            {
+                let node: Node = destination.node(model)
                 try node.freshen()
-                if !node.record.life.isGone { members.append(change.model) }
+                if !node.record.life.isGone { members.append(model) }
             }
         }
-        workspace.database.shuffler?.shuffle(&members)
         link.load(members)
         link.missedChangesAtLoad = workspace.missedChanges
     }
@@ -93,6 +95,7 @@ struct LinkLoader {
         ) {
             if isMember($0) { members.append($0.model) }
         }
+        workspace.database.shuffler?.shuffle(&members)
     }
 
     /// One that has left would otherwise go on naming the owner, and could not be added again.

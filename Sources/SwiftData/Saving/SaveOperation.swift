@@ -74,7 +74,10 @@ final class SaveOperation {
     }
 
     private func findDeletions(in transactions: [Transaction]) throws -> Deletions {
-        let deleted: [Node] = changes.deleted
+        var deleted: [Node] = changes.deleted
+        if let journal = workspace.journal, workspace.imitation.contains(.vanishingRestoredModels) {
+            deleted += journal.restoredModels
+        }
         guard !deleted.isEmpty else { return Deletions() }
         let keepsCauses: Bool = try transactions.contains { try $0.keepsCascades() }
         // Causes, undo and the imitations all need a model for each row.

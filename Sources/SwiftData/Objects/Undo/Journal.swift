@@ -134,6 +134,8 @@ final class Journal {
         restored[node.identity]?.edited
     }
 
+    var restoredModels: [Node] { restored.values.map(\.node) }
+
     func forgetRestoredModels() {
         Callbacks.release(all: Array(exchange(&restored, with: [:]).values))
     }
