@@ -39,7 +39,7 @@ struct ListPeers {
             @SwiftData.Model
             \(raw: access)final class \(raw: entry): OrderedRelationship._OrderedEntry {
                 \(raw: index)\(raw: access)var order: Swift.Int64 = 0
-                \(raw: access)var position: Swift.String = ""
+                \(raw: access)var position: Swift.String = _ContextObserver.noKey
                 @Relationship(deleteRule: .\(raw: arguments.deleteRule), inverse: \(raw: inverse))
                 \(raw: access)var item: \(raw: item)? = nil
                 @Relationship(inverse: \\\(raw: owner).\(raw: property.name.source))
@@ -96,7 +96,13 @@ struct ListPeers {
             """
             \(raw: property.setterAccess)nonisolated static let \(raw: handle): OrderedRelationship.OrderedListProperty<\(raw: item)> = \(raw: definition)
             """,
-            "private let _$registers_\(raw: array.text): Swift.Void = \(raw: enclosing).\(raw: handle)._register()",
+            // By these two the list code finds the property from an owner, and the Linux store from its class.
+            """
+            private let _$declares_\(raw: array.text): OrderedRelationship.OrderedListProperty<\(raw: item)> = \(raw: enclosing).\(raw: handle)
+            """,
+            """
+            private nonisolated static func _$rules(\(raw: property.name.source) _: Swift.Void) -> Any { \(raw: enclosing).\(raw: handle) }
+            """,
         ]
     }
 }

@@ -8,6 +8,8 @@ package struct StoreTraits {
     package var keepsModelsCurrent: Bool = false
     /// Whether `delete` marks only the model itself, and leaves its cascade to the save.
     package var cascadesAtSave: Bool = false
+    /// Whether Observation hears of every change: of `isDeleted`, and of both ends of a relationship.
+    package var announcesEveryChange: Bool = false
 
     package init() {}
 }
@@ -17,6 +19,11 @@ package protocol ContextServices: AnyObject {
     var traits: StoreTraits { get }
     /// Whether `deletedModelsArray` has any, in O(1).
     var hasDeletions: Bool { get }
+    /// A quicker way through the unsaved changes than `insertedModelsArray` and `changedModelsArray`.
+    var unsavedChanges: (any UnsavedChanges)? { get }
+
+    /// Whether a saved model that has no context has lost its row, and not only its context. `nil` if that is unknown.
+    static func wasRemoved(_ model: AnyObject) -> Bool?
 
     /// Whether a key path is known to lead to a stored property, which a predicate can use.
     func isStored(_ keyPath: AnyKeyPath, in type: Any.Type) -> Bool
@@ -26,12 +33,12 @@ package protocol ContextServices: AnyObject {
     func whenReleased(_ body: @escaping () -> Void)
     /// Calls `body` whenever a save throws after its `willSave`. What it changes joins the last undo step.
     func afterEachFailedSave(_ body: @escaping () -> Void)
+    /// Calls `body` with each model that `delete(_:)` is about to mark, or returns false if it cannot.
+    func beforeEachDeletion(_ body: @escaping (AnyObject) -> Void) -> Bool
     /// Runs `body`, and tells observers of its changes only when it has ended.
     func withDeferredCallbacks(_ body: () -> Void)
     /// The same, and its changes are undone together, even where the undo manager has no group open.
     func asOneEdit(_ body: () -> Void)
-    /// Has Observation count every undo and redo as a change of what is being read.
-    func observeUndo()
     /// Runs `body` so that all that it reads of a model's store is from one moment.
     func atOneMoment(inStoreOf model: AnyObject, _ body: () -> Void)
     /// Returns a watch on some properties of a model type, or `nil` if the context cannot report their every change.

@@ -21,7 +21,11 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
             model.persistedProperties.map { statement(declaring: $0, in: name) }
             + model.memberBlock.members.compactMap { statement(forConstraint: $0.decl, in: name) }
         let reads: [String] = model.persistedProperties.enumerated().map { "_$row.read(\($0), &\($1.slot))" }
-        return [
+        // A peer of the property can declare the same function for `Void`, which is then preferred.
+        let defaultRules: [DeclSyntax] = model.persistedProperties.filter(\.hasOtherAttributes).map {
+            "private nonisolated static func _$rules<Marker>(\($0.identifier) _: Marker) -> Any { () }"
+        }
+        return defaultRules + [
             "\(raw: access)let _$record: SwiftData._ModelRecord = .init(\(raw: name)._$class)",
             "\(raw: access)nonisolated static let _$class: SwiftData._ModelClass = .of(\(raw: name).self)",
             "\(raw: access)required init(_$blank: SwiftData._Blank) {}",
@@ -75,7 +79,9 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
             "{ $0.\(property.slot) = $1 }",
         ]
         let method: String = property.isTransformable ? "addTransformable" : "add"
+        let rules: String = "\n_$model.addRules(\(model)._$rules(\(property.identifier): ()))"
         return "_$model.\(method)(\((arguments + options).joined(separator: ", ")))"
+            + (property.hasOtherAttributes ? rules : "")
     }
 
     private static func statement(forConstraint member: DeclSyntax, in model: String) -> String? {

@@ -37,6 +37,11 @@ struct PersistedProperty {
         return type.is(ArrayTypeSyntax.self) || type.as(IdentifierTypeSyntax.self)?.name.text == "Array"
     }
 
+    /// Whether it has an attribute that is not SwiftData's, which may be a macro that has rules for the store.
+    var hasOtherAttributes: Bool {
+        declaration.attributes.count > ["Attribute", "Relationship"].compactMap(declaration.attribute).count
+    }
+
     var isTransformable: Bool {
         declaration.attribute(named: "Attribute")?.tokens(viewMode: .sourceAccurate)
             .contains { $0.tokenKind == .identifier("transformable") } ?? false

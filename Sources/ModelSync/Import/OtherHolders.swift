@@ -1,6 +1,6 @@
 import SwiftData
 
-/// Finds what else holds a record that a cascade deleted, where its model has several relationships in `Holders`.
+/// Finds what else holds a record that a cascade deleted, where its model is held through several relationships.
 ///
 /// Say that one device deletes playlist P, and with it song X, while another adds X to album Q. Had the first known,
 /// it would have spared X. So the cause lists the holders that it knew to have let go, and any other overrules it.

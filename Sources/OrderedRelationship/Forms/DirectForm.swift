@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 import SwiftData
 
 /// The direct form: children that belong to an owner, and store their own positions.
@@ -48,6 +49,8 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     var watchedSubjects: [OrderWatch.Subject] {
         [(Owner.self, [children.keyPath]), (Item.self, column.keyPaths)]
     }
+
+    var rules: RelationshipRules { RelationshipRules(tiedAttributes: [column.key], holder: children.keyPath) }
 
     func context(of owner: AnyObject) -> ModelContext? { children.model(owner).modelContext }
 

@@ -1,4 +1,5 @@
 import OrderingCore
+import StoreContract
 import SwiftData
 
 /// The linked form: an entry between the owner and each item.
@@ -38,6 +39,11 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
             (ownerType, [entries.keyPath]), (Entry.self, [paths.order, paths.position, paths.item]),
             (itemType, []),
         ]
+    }
+
+    var rules: RelationshipRules {
+        RelationshipRules(
+            tiedAttributes: [paths.order, paths.position], holder: paths.item, anchor: paths.container)
     }
 
     func context(of owner: AnyObject) -> ModelContext? { entries.model(owner).modelContext }

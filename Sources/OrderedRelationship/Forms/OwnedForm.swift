@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 import SwiftData
 
 /// The form of a property that the macro declared. There is one instance for each such property.
@@ -13,6 +14,8 @@ protocol OwnedForm: ListForm, Sendable {
     var knowsOwners: Bool { get }
     /// The properties that the order depends on: the owner's, the holder's, and the item's if that is another model.
     var watchedSubjects: [OrderWatch.Subject] { get }
+    /// What a store that syncs should know of the property.
+    var rules: RelationshipRules { get }
 
     func identifier(ofOwner owner: AnyObject) -> PersistentIdentifier
     func owner(of holder: AnyObject) -> AnyObject?
@@ -54,7 +57,7 @@ final class FormRegistry: @unchecked Sendable {
     private var byOwner: [ObjectIdentifier: [any OwnedForm]] = [:]
 
     private init() {
-        ListSession.observeSaves()
+        _ContextObserver.start()
     }
 
     func add(_ form: any OwnedForm) {

@@ -22,6 +22,10 @@ public struct OrderedListProperty<Element: PersistentModel>: Sendable {
     }
 }
 
+extension OrderedListProperty: RelationshipRulesProvider {
+    package var rules: RelationshipRules { form.rules }
+}
+
 // What the code that `@OrderedRelationship` generates calls.
 extension OrderedListProperty {
     public init<Entry: _OrderedEntry>(
@@ -29,8 +33,6 @@ extension OrderedListProperty {
         inverse: _EntryInverse<Element, Entry>, repeats: Bool
     ) where Entry._Item == Element {
         form = LinkedForm(entries, paths, inverse, repeats: repeats)
-        FieldGroups.tie([paths.order, paths.position], toOwnerOf: entries.keyPath)
-        Holders.declare(paths.item, anchor: paths.container)
         FormRegistry.shared.add(form)
     }
 
@@ -38,13 +40,8 @@ extension OrderedListProperty {
         _children children: _OwnedRows<Owner, Element>, column: _KeyColumn<Element>
     ) {
         form = DirectForm(children, column)
-        FieldGroups.tie([column.key], toOwnerOf: children.keyPath)
-        Holders.declare(children.keyPath)
         FormRegistry.shared.add(form)
     }
-
-    /// Each new owner calls this, so that the property is known before anything can delete one.
-    public func _register() {}
 
     public func _list(of owner: some PersistentModel) -> OrderedList<Element> {
         OrderedList(list: ListReference(form: form, owner: owner))

@@ -44,17 +44,6 @@ final class ListSession {
 
     var hearsOfSaves: Bool { hasSeenSave || traits.postsSaveNotifications }
 
-    /// Has `willSave` finish what the lists of any context have left to do. It is called once.
-    static func observeSaves() {
-        func observe(_ name: Notification.Name, _ body: @escaping @Sendable (ListSession) -> Void) {
-            _ = NotificationCenter.default.addObserver(forName: name, object: nil, queue: nil) {
-                if let context = $0.object as? ModelContext { body(of(context)) }
-            }
-        }
-        observe(ModelContext.willSave) { $0.willSave() }
-        observe(ModelContext.didSave) { $0.didSave() }
-    }
-
     /// Runs one edit of a list.
     ///
     /// Where no `willSave` comes, the entries that earlier edits detached are deleted now. So are this edit's if
@@ -84,7 +73,7 @@ final class ListSession {
         if let services { services.withDeferredCallbacks(body) } else { body() }
     }
 
-    private func willSave() {
+    func willSave() {
         (isSaving, hasSeenSave) = (true, true)
         deferringCallbacks {
             spared.forgetAll()
@@ -100,7 +89,7 @@ final class ListSession {
         deferringCallbacks { spared.putBack(in: self) }
     }
 
-    private func didSave() {
+    func didSave() {
         isSaving = false
         detached.forgetSettled()
         spared.forgetAll()

@@ -29,7 +29,6 @@ final class PageMemory {
         let edits: Edits = edits ?? Edits()
         self.edits = edits
         edits.registrar.access(edits, keyPath: \.count)
-        session.services?.observeUndo()
         guard let form = list.form.owned, let services = session.services else { return }
         let watch: OrderWatch? = watches[ObjectIdentifier(form)] ?? OrderWatch(form, services: services)
         watches[ObjectIdentifier(form)] = watch

@@ -10,7 +10,7 @@
 /// ```
 @attached(
     member, conformances: PersistentModel, names: named(_$record), named(_$class), named(_$declare),
-    named(_$read), named(init))
+    named(_$read), named(_$rules), named(init))
 @attached(memberAttribute)
 @attached(extension, conformances: Observable, PersistentModel)
 public macro Model() = #externalMacro(module: "SwiftDataMacros", type: "ModelMacro")

@@ -25,27 +25,23 @@ extension _ModelClass {
         columnProperties.first { $0.keyPath == keyPath }
     }
 
-    /// The groups that were declared through `FieldGroups`.
+    /// Each to-one, after the attributes that the rules of its inverse tie to it.
     package var tiedProperties: [[ModelProperty]] {
         toOnes.compactMap { toOne in
-            guard let toMany = toOne.inverse else { return nil }
-            // An owner declares its groups as it is initialized.
-            _ = toMany.owner.makeBlank()
-            let tied: [ModelProperty] = FieldGroups.attributes(tiedToOwnerOf: toMany.keyPath).compactMap(
-                columnProperty)
+            let tied: [ModelProperty] = toOne.inverse?.rules?.tiedAttributes.compactMap(columnProperty) ?? []
             return tied.isEmpty ? nil : tied + [toOne]
         }
     }
 
-    /// The relationships whose inverses were declared through `Holders`, each with its holder's anchor.
-    ///
-    /// Ask only after ``tiedProperties`` of every class, which has the owners make their declarations.
+    /// The relationships whose inverses are holders by some ``RelationshipRules``, each with its holder's anchor.
     package var heldEnds: [(end: RelationshipProperty, anchor: RelationshipProperty?)] {
         relationships.compactMap { end in
-            guard let holder = end.inverse, let anchor = Holders.anchor(of: holder.keyPath) else {
-                return nil
+            guard let holder = end.inverse else { return nil }
+            // The rules are on the holder itself, or on the inverse of its anchor.
+            let declaring: [RelationshipProperty] = [holder] + holder.owner.toOnes.compactMap(\.inverse)
+            return declaring.compactMap(\.rules).first { $0.holder == holder.keyPath }.map {
+                (end, $0.anchor.flatMap(holder.owner.columnProperty) as? RelationshipProperty)
             }
-            return (end, anchor.flatMap(holder.owner.columnProperty) as? RelationshipProperty)
         }
     }
 

@@ -9,13 +9,21 @@ extension ModelContext: ContextServices {
         traits.loadsRelationshipsInBatches = !imitation.contains(.singleFaults)
         traits.keepsModelsCurrent = imitation.isDisjoint(with: [.refreshOnlyByFetch, .rollbackKeepsEdits])
         traits.cascadesAtSave = !imitation.contains(.cascadeAtDelete)
+        traits.announcesEveryChange = imitation.isEmpty
         return traits
+    }
+
+    package static func wasRemoved(_ model: AnyObject) -> Bool? {
+        guard Imitation.ofEnvironment.isEmpty, let model = model as? any PersistentModel else { return nil }
+        return model._$record.life.isGone
     }
 
     package var hasDeletions: Bool { !workspace.changes.deleted.isEmpty }
 
+    package var unsavedChanges: (any UnsavedChanges)? { workspace.imitation.isEmpty ? workspace : nil }
+
     package func isStored(_ keyPath: AnyKeyPath, in type: Any.Type) -> Bool {
-        workspace.imitation.isEmpty && modelClass(of: type)?.property(at: keyPath)?.isStored == true
+        workspace.imitation.isEmpty && workspace.modelClass(of: type)?.property(at: keyPath)?.isStored == true
     }
 
     package func deferError(_ error: any Error) {
@@ -30,6 +38,11 @@ extension ModelContext: ContextServices {
         if workspace.imitation.isEmpty { failureHandlers.append(body) }
     }
 
+    package func beforeEachDeletion(_ body: @escaping (AnyObject) -> Void) -> Bool {
+        if workspace.imitation.isEmpty { deletionHandlers.append(body) }
+        return workspace.imitation.isEmpty
+    }
+
     package func withDeferredCallbacks(_ body: () -> Void) {
         if workspace.imitation.isEmpty { Callbacks.deferring(body) } else { body() }
     }
@@ -40,14 +53,8 @@ extension ModelContext: ContextServices {
         }
     }
 
-    package func observeUndo() {
-        guard workspace.imitation.isEmpty, workspace.journal != nil else { return }
-        if workspace.undoObservers == nil { workspace.undoObservers = ModelObservers() }
-        workspace.undoObservers?.access(PropertyMask.deletionIndex)
-    }
-
     package func atOneMoment(inStoreOf model: AnyObject, _ body: () -> Void) {
-        guard workspace.imitation.isEmpty, let modelClass = modelClass(of: type(of: model)) else {
+        guard workspace.imitation.isEmpty, let modelClass = workspace.modelClass(of: type(of: model)) else {
             return body()
         }
         do {
@@ -60,14 +67,10 @@ extension ModelContext: ContextServices {
     }
 
     package func makeWatch(on keyPaths: [AnyKeyPath], of type: Any.Type) -> (any ModelWatch)? {
-        guard workspace.imitation.isEmpty, let modelClass = modelClass(of: type) else { return nil }
+        guard workspace.imitation.isEmpty, let modelClass = workspace.modelClass(of: type) else { return nil }
         let properties: [ModelProperty] = keyPaths.compactMap(modelClass.property).filter(\.isStored)
         guard properties.count == keyPaths.count else { return nil }
         return workspace.watches.make(
             on: properties.reduce([]) { $0.union($1.mask) }, of: modelClass, in: workspace)
-    }
-
-    private func modelClass(of type: Any.Type) -> _ModelClass? {
-        workspace.database.classes.first { $0.type == type }
     }
 }

@@ -41,6 +41,7 @@ public final class ModelContext: Equatable {
     private var isSaving: Bool = false
     var releaseHandlers: [() -> Void] = []
     var failureHandlers: [() -> Void] = []
+    var deletionHandlers: [(AnyObject) -> Void] = []
 
     /// Creates an empty context.
     public convenience init(_ container: ModelContainer) {
@@ -109,6 +110,13 @@ public final class ModelContext: Equatable {
     public func delete<T: PersistentModel>(_ model: T) {
         let node: Node = model.node.canonical
         guard node.record.workspace === workspace else { return }
+        if !node.record.life.readsAsDeleted {
+            for handler in deletionHandlers { handler(node.model) }
+        }
+        markDeleted(node)
+    }
+
+    private func markDeleted(_ node: Node) {
         if node.record.fault == .unloaded { node.record.fault = .detached }
         node.attempt { node in
             let cascadesNow: Bool = workspace.imitation.contains(.cascadeAtDelete)
@@ -136,7 +144,7 @@ public final class ModelContext: Equatable {
             try context.fetch(FetchDescriptor(predicate: predicate))
         }
         try Callbacks.deferring {
-            for match in matches { context.delete(match) }
+            for match in matches { context.markDeleted(match.node) }
             guard context !== self else { return }
             workspace.database.forEachChange(
                 in: try SaveOperation(context.workspace).run(author: author), workspace.markStale)

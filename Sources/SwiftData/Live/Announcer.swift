@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 
 /// Tells Observation that a live object has changed, on the actor that made the object.
 final class Announcer: Sendable {

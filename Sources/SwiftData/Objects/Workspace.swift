@@ -26,8 +26,6 @@ final class Workspace {
     weak var context: AnyObject?
     /// `nil` unless the context has an undo manager.
     @exclusivity(unchecked) var journal: Journal?
-    /// Those who must hear of every undo and redo.
-    var undoObservers: ModelObservers?
     /// How many reads of the store are under way. News waits until there are none.
     var readDepth: Int = 0
     /// Counts the commits and rollbacks that an imitation has kept from the loaded models.

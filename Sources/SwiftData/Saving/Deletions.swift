@@ -96,7 +96,7 @@ struct Deletions {
                 parentEntity: parent.record.modelClass.name, parentRow: parent.record.key, link: link,
                 parentLink: link == nil && !relationship.isToMany ? relationship.name : nil)
             cascade.isDirect = parent.identity == direct.identity
-            for keyPath in FieldGroups.attributes(tiedToOwnerOf: relationship.keyPath) {
+            for keyPath in relationship.rules?.tiedAttributes ?? [] {
                 guard let attribute = node.record.modelClass.property(at: keyPath) as? AttributeProperty
                 else { continue }
                 cascade.tiedValues[attribute.name] = try attribute.stored(in: node.model)

@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 
 /// Collects a model's properties from the code that `@Model` generates.
 ///
@@ -52,6 +53,12 @@ public final class _ModelDeclaration {
             RelationshipProperty(site(name, keyPath, chained), relationship, shape: Value._shape) {
                 get(unsafeDowncast($0, to: Model.self))?._holdsModels ?? false
             })
+    }
+
+    /// Takes what another macro says of the property that was added last.
+    public func addRules(_ provider: Any) {
+        (properties.last as? RelationshipProperty)?.rules =
+            (provider as? any RelationshipRulesProvider)?.rules
     }
 
     public func addUnique<Model: _DeclaredModel>(_: Model.Type, _ constraints: [PartialKeyPath<Model>]...) {

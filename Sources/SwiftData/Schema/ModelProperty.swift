@@ -1,4 +1,5 @@
 import RowStore
+import StoreContract
 
 /// A persisted property of a model class. It does not change once its class is published.
 package class ModelProperty: @unchecked Sendable {
@@ -45,6 +46,9 @@ package final class RelationshipProperty: ModelProperty, @unchecked Sendable {
     let destinationType: any _DeclaredModel.Type
     /// Whether the default value, as found in a blank model, holds a model.
     let defaultHoldsModels: (AnyObject) -> Bool
+
+    /// What another macro on the property asks of the store.
+    var rules: RelationshipRules?
 
     // Set while the classes are linked to each other.
     @exclusivity(unchecked) package internal(set) var owner: _ModelClass!

@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 
 // Opening, closing and running groups.
 extension UndoManager {

@@ -193,7 +193,6 @@ final class Journal {
             }
             // Even if nothing was left to reverse, the step moves to the other stack.
             register()
-            Callbacks.post(workspace.undoObservers.map { ChangeNotice($0, .deletion) })
         }
     }
 }

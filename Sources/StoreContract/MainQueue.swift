@@ -1,7 +1,7 @@
 import Foundation
 
 /// The queue of the main actor.
-enum MainQueue {
+package enum MainQueue {
     private static let key: DispatchSpecificKey<Bool> = {
         let key: DispatchSpecificKey<Bool> = DispatchSpecificKey()
         DispatchQueue.main.setSpecific(key: key, value: true)
@@ -9,5 +9,5 @@ enum MainQueue {
     }()
 
     /// Whether this code runs on it. On Linux that need not be on the main thread.
-    static var isCurrent: Bool { Thread.isMainThread || DispatchQueue.getSpecific(key: key) == true }
+    package static var isCurrent: Bool { Thread.isMainThread || DispatchQueue.getSpecific(key: key) == true }
 }

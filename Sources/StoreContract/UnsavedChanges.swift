@@ -1,0 +1,13 @@
+/// Finds models among a context's unsaved changes. Each answer may have more than was asked for, and never fewer.
+package protocol UnsavedChanges {
+    /// The types of the models that are inserted or changed.
+    var types: [Any.Type] { get }
+
+    func inserted(_ type: Any.Type) -> [AnyObject]
+    /// The models of a property's type that are inserted, or have had the property set.
+    func models(setting keyPath: AnyKeyPath) -> [AnyObject]
+    /// The models that have joined a to-many, in the order that they joined. It loads no other.
+    func joiners(of toMany: AnyKeyPath, in owner: AnyObject, through toOne: AnyKeyPath) -> [AnyObject]
+    /// Whether a property of a changed model may be among those that were set.
+    func mayHaveSet(_ keyPath: AnyKeyPath, of model: AnyObject) -> Bool
+}

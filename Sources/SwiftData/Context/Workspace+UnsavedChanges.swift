@@ -1,0 +1,49 @@
+import StoreContract
+
+extension Workspace: UnsavedChanges {
+    var types: [Any.Type] {
+        var classes: [_ModelClass] = changes.insertedClasses
+        for node in changes.updated where !classes.contains(where: { $0 === node.record.modelClass }) {
+            classes.append(node.record.modelClass)
+        }
+        return classes.map(\.type)
+    }
+
+    func inserted(_ type: Any.Type) -> [AnyObject] {
+        guard let modelClass = changes.insertedClasses.first(where: { $0.type == type }) else { return [] }
+        return changes.inserted.compactMap {
+            $0.record.modelClass === modelClass && $0.record.life == .inserted ? $0.model : nil
+        }
+    }
+
+    func models(setting keyPath: AnyKeyPath) -> [AnyObject] {
+        let root: Any.Type = type(of: keyPath).rootType
+        guard let modelClass = modelClass(of: root), let index = modelClass.property(at: keyPath)?.index
+        else {
+            return []
+        }
+        return inserted(root)
+            + changes.updated.compactMap {
+                $0.record.modelClass === modelClass && $0.record.changed.contains(index) ? $0.model : nil
+            }
+    }
+
+    func joiners(of toMany: AnyKeyPath, in owner: AnyObject, through toOne: AnyKeyPath) -> [AnyObject] {
+        guard let modelClass = modelClass(of: type(of: owner)),
+            let relationship = modelClass.property(at: toMany) as? RelationshipProperty,
+            let link = modelClass.record(owner).existingToMany(relationship)
+        else { return [] }
+        return link.isLoaded ? models(setting: toOne) : Callbacks.deferring { link.members }
+    }
+
+    func mayHaveSet(_ keyPath: AnyKeyPath, of model: AnyObject) -> Bool {
+        guard let modelClass = modelClass(of: type(of: model)),
+            let property = modelClass.property(at: keyPath)
+        else { return true }
+        return modelClass.record(model).changed.contains(property.index)
+    }
+
+    func modelClass(of type: Any.Type) -> _ModelClass? {
+        database.classes.first { $0.type == type }
+    }
+}
