@@ -39,11 +39,13 @@ struct OrderedProperty {
         (modifiers.first { $0.detail != nil } ?? modifiers.first).map { Self.word($0) + " " } ?? ""
     }
 
-    /// The modifier of the entry class. It is at least internal, since the item names it.
+    /// The modifier of the entry class. It is at least internal, since the item names it, and never `package`,
+    /// since Apple's `@Model` does not compile on such a class.
     var entryAccess: String {
-        modifiers.filter { $0.detail == nil }.map(Self.word).first { $0 == "public" || $0 == "package" }.map {
-            $0 + " "
-        } ?? ""
+        let isSeenByOtherModules: Bool = modifiers.contains {
+            $0.detail == nil && ["public", "package"].contains(Self.word($0))
+        }
+        return isSeenByOtherModules ? "public " : ""
     }
 
     func arrayName(given: Name?, attribute: AttributeSyntax) throws -> Name {

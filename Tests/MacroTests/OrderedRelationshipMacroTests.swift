@@ -76,8 +76,8 @@ import Testing
 
     @Test func severalBindingsAreRefused() {
         let expansion = expand("@OrderedRelationship var orderedAs: [OrderedA]?, orderedBs: [OrderedB]?")
-        #expect(
-            expansion.diagnostics.map(\.diagMessage.severity) == [.error] && !expansion.text.contains("$as"))
+        #expect(expansion.diagnostics.map(\.diagMessage.severity) == [.error])
+        #expect(!expansion.text.contains("$as"))
     }
 
     @Test(arguments: ["struct", "extension"]) func theOwnerMustBeAClass(type: String) {
@@ -124,6 +124,17 @@ import Testing
         #expect(text.contains("public private(set) var steps: [Step]"))
         #expect(text.contains("private var $steps: OrderedRelationship.OrderedList<Step>"))
         #expect(text.contains("private nonisolated static let $steps"))
+    }
+
+    @Test(arguments: [
+        ("open", "public "), ("public", "public "), ("package", "public "),
+        ("package private(set)", "public "),
+        ("package(set) public", "public "), ("internal", ""), ("private", ""),
+    ])
+    func theEntryIsPublicOrInternal(modifiers: String, access: String) {
+        let text = expand("@OrderedRelationship \(modifiers) var orderedItems: [OrderedItem]?").text
+        let lines = text.split(separator: "\n").map { $0.drop(while: \.isWhitespace) }
+        #expect(lines.contains { $0.hasPrefix("\(access)final class OrderedItem") })
     }
 
     @Test func theEntrysAttributesAreWrittenWithoutTheirModule() {

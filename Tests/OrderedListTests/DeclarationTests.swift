@@ -3,7 +3,7 @@ import SwiftData
 import TestSupport
 import Testing
 
-@Model package class Shelf {
+@Model public class Shelf {
     @Relationship(deleteRule: .cascade)
     @OrderedRelationship package var orderedBooks: [OrderedBook]? = []  // swift-format-ignore
 
@@ -26,7 +26,7 @@ import Testing
     }
 }
 
-@Model package class Book {
+@Model public class Book {
     var title: String = ""
     var superitem: Shelf.OrderedBook?
     var wish: Shelf.Wish?
@@ -65,6 +65,26 @@ import Testing
     var position: String = ""
     init() {}
 }
+
+// Apple's @Model does not compile on a package class.
+#if os(Linux)
+@Model package final class Chain {
+    var superitem: OrderedChain?
+    @Relationship(deleteRule: .cascade) @OrderedRelationship package var orderedLinks: [OrderedChain]? = []
+    init() {}
+}
+
+extension DeclarationTests {
+    @Test func aPackageModelCanOwnAndJoinAList() throws {
+        let context = try ModelContext.inMemory(Chain.self)
+        let chain = try context.saved(Chain())
+        let links = [Chain(), Chain()]
+        chain.links = links
+        try context.save()
+        #expect(chain.links == links)
+    }
+}
+#endif
 
 @Suite struct DeclarationTests {
     @Test func aChildWithNoInverseLeavesItsOldList() throws {
