@@ -17,8 +17,6 @@ jobs:
     steps:
       - run: apt-get update && apt-get install -y bzip2 curl
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # .ci/checks/api-breaks reads the release's sources.
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
