@@ -31,8 +31,13 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: swift test --no-parallel
-      - run: swift test --no-parallel -c release
+      # Under `swift test`, SwiftData is reported to trap with "Unable to determine Bundle Name".
+      - run: |
+          xcodebuild test -scheme OrderedRelationship-Package -destination platform=macOS \
+            -skipMacroValidation -parallel-testing-enabled NO
+      - run: |
+          xcodebuild test -scheme OrderedRelationship-Package -destination platform=macOS \
+            -skipMacroValidation -parallel-testing-enabled NO -configuration Release ENABLE_TESTABILITY=YES
       - run: swift run Tour
 
   ios:

@@ -1,31 +1,21 @@
-#!/usr/bin/env bash
-# Type-checks the example app against written lists of SwiftUI's and SwiftData's signatures. It is no real build.
-source "$(dirname "$0")/common.sh"
+# The end of apple-api, whose modules it uses: checks the example app against a written list of SwiftUI's signatures.
 
-compile() { swiftc -swift-version 6 -package-name list -I "$work" "${plugins[@]}" "$@"; }
-module() { compile -emit-module -module-name "$1" -o "$work/$1.swiftmodule" "${@:2}"; }
-
-module SwiftData Tests/Compilation/AppleSwiftData.swift
-module SwiftUI Tests/Compilation/AppleSwiftUI.swift
-module OrderingCore Sources/OrderingCore/*.swift
-module StoreContract Sources/StoreContract/*.swift
-mapfile -t sources < <(find Sources/OrderedRelationship -name '*.swift')
-module OrderedRelationship "${sources[@]}"
+compile -emit-module -module-name SwiftUI -o "$work/SwiftUI.swiftmodule" Tests/Compilation/AppleSwiftUI.swift
 
 # Both checks take extra files.
 app=(Examples/Playlists/{Models,App}/*.swift)
-check_types() { compile -typecheck -wmo -warnings-as-errors -module-name Playlists "${app[@]}" "$@"; }
+check_types() { check "${app[@]}" "$@"; }
 
 # Linux ignores iOS versions, so this puts a custom availability domain in the place of iOS 27.
 # The compiler cannot read one back from a module, so here the app is compiled as part of SwiftUI.
 check_availability() {
   sed -e 's/available(iOS 27, \*)/available(iOS27)/' -e '/^import SwiftUI$/d' \
     Tests/Compilation/AppleSwiftUI.swift "${app[@]}" "$@" >"$work/merged.swift"
-  compile -typecheck -parse-as-library -module-name SwiftUI -enable-experimental-feature CustomAvailability \
+  compile -typecheck -module-name SwiftUI -enable-experimental-feature CustomAvailability \
     -Xfrontend -define-dynamic-availability-domain -Xfrontend iOS27 "$work/merged.swift"
 }
 
-check_types
+in_each_mode check_types
 check_availability
 echo "The example's views use only the listed signatures, and iOS 27's only behind a check."
 
@@ -42,4 +32,4 @@ SWIFT
 }
 control check_types "cannot convert value" '.onMove(perform: playlist.$songs.backfill)'
 control check_availability "only available in iOS27" '.reorderable(collectionID: 0)'
-echo "The controls fail, as they should."
+echo "The views' controls fail, as they should."
