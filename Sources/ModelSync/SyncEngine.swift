@@ -41,13 +41,6 @@ public final class SyncEngine: Observable, Sendable {
     /// What arrives from other devices, from now on. Each call makes a sequence of its own, which keeps what is not yet read.
     public var events: AsyncStream<SyncEvent> { replica.arrivals.stream() }
 
-    /// Prepares a container that has one store for sync. It does not contact the server.
-    ///
-    /// - Throws: ``SyncError`` if the schema breaks CloudKit's rules.
-    public convenience init(container: ModelContainer, server: any SyncServer) throws {
-        try self.init(container: container, store: nil, server: server, options: Options())
-    }
-
     /// Prepares one store of a container for sync. It does not contact the server.
     ///
     /// - Parameters:

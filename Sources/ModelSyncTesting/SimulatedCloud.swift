@@ -33,19 +33,14 @@ public final class SimulatedCloud {
     private var devices: [SimulatedDevice] = []
     private let clock: SimulatedClock = SimulatedClock()
 
-    /// Creates an empty cloud. With ``MergeRule/fields`` it has all the guarantees of `SyncEngine`.
-    public convenience init(seed: UInt64, merge: MergeRule = .fields) {
-        self.init(seed: seed, merge: merge, keepsIntent: true)
-    }
-
-    /// Creates an empty cloud.
+    /// Creates an empty cloud. By default it has all the guarantees of `SyncEngine`.
     ///
     /// - Parameters:
     ///   - seed: Decides the order of delivery.
     ///   - merge: What happens when two devices change one record.
     ///   - keepsIntent: Pass `false` to take away what CloudKit does not promise. A cascade then wins over a move, each
     ///     field merges by itself, and identities and former names count for nothing. ``MergeRule/wholeRecord`` never has those.
-    public init(seed: UInt64, merge: MergeRule = .fields, keepsIntent: Bool) {
+    public init(seed: UInt64, merge: MergeRule = .fields, keepsIntent: Bool = true) {
         random = SplitMix64(seed: seed)
         rule = merge == .wholeRecord ? .wholeRecord : keepsIntent ? .intent : .fields
     }

@@ -61,12 +61,11 @@ import WorkerSupport
         #expect(context.editingState.id != context.sibling().editingState.id)
     }
 
-    @Test(arguments: ["ModelContextDidSave", "SwiftData.ModelContext.didSave"])
-    func didSaveHasBothNamesAndTheToken(name: String) throws {
+    @Test func didSaveHasTheToken() throws {
         let context = try ModelContext.inMemory(Toy.self)
         let tokens = Log<DefaultHistoryToken>()
         let observer = NotificationCenter.default.addObserver(
-            forName: .init(name), object: context, queue: nil
+            forName: ModelContext.didSave, object: context, queue: nil
         ) {
             let byStore =
                 $0.userInfo?[ModelContext.NotificationKey.historyTokens.rawValue]

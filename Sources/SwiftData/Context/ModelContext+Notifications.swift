@@ -2,7 +2,7 @@ import Foundation
 import RowStore
 
 extension ModelContext {
-    /// The keys in the `userInfo` of ``didSave``. Each case's raw value maps to an array of ``PersistentIdentifier``.
+    /// The keys in the `userInfo` of ``didSave``. The raw value of a key for models maps to an array of ``PersistentIdentifier``.
     public enum NotificationKey: String, Sendable {
         /// The models that were inserted.
         case insertedIdentifiers = "inserted"
@@ -10,19 +10,12 @@ extension ModelContext {
         case updatedIdentifiers = "updated"
         /// The models that were deleted, by cascades too.
         case deletedIdentifiers = "deleted"
-
-        /// A key that is a case on Apple systems. As one here, it would break every `switch` over these three.
-        public struct Other: Hashable, Sendable {
-            /// The key in the `userInfo`.
-            public let rawValue: String
-        }
-
         /// The save's ``DefaultHistoryToken`` for each store that it wrote, by the store's identity.
-        public static let historyTokens: Other = Other(rawValue: "historyTokens")
+        case historyTokens
         /// Never present here, since a save lists all that it changes.
-        public static let invalidatedAllIdentifiers: Other = Other(rawValue: "invalidatedAll")
+        case invalidatedAllIdentifiers = "invalidatedAll"
         /// Never present here, since a context is not pinned to a moment of its store.
-        public static let queryGeneration: Other = Other(rawValue: "queryGeneration")
+        case queryGeneration
     }
 
     /// Posted before a save that has changes, with the context as its object. What an observer changes is saved too.
@@ -31,14 +24,8 @@ extension ModelContext {
     /// Posted after a save has been committed, with the context as its object.
     public static let didSave: Notification.Name = Notification.Name("ModelContextDidSave")
 
-    // A program may have spelled out the names that the first release gave them, so those are posted too.
-    private static let willSaveNames: [Notification.Name] = [
-        willSave, .init("SwiftData.ModelContext.willSave"),
-    ]
-    private static let didSaveNames: [Notification.Name] = [didSave, .init("SwiftData.ModelContext.didSave")]
-
     func postWillSave() {
-        amendingLastStep { post(Self.willSaveNames) { nil } }
+        amendingLastStep { post(Self.willSave) { nil } }
     }
 
     /// A save is no undo step, so what is changed on its account joins the one before it.
@@ -50,13 +37,12 @@ extension ModelContext {
     }
 
     func postDidSave(_ commit: Commit) {
-        post(Self.didSaveNames) { userInfo(for: commit) }
+        post(Self.didSave) { userInfo(for: commit) }
     }
 
-    private func post(_ names: [Notification.Name], userInfo: () -> [AnyHashable: Any]?) {
+    private func post(_ name: Notification.Name, userInfo: () -> [AnyHashable: Any]?) {
         guard !workspace.imitation.contains(.noSaveNotifications) else { return }
-        let userInfo: [AnyHashable: Any]? = userInfo()
-        for name in names { NotificationCenter.default.post(name: name, object: self, userInfo: userInfo) }
+        NotificationCenter.default.post(name: name, object: self, userInfo: userInfo())
     }
 
     private func userInfo(for commit: Commit) -> [AnyHashable: Any] {
