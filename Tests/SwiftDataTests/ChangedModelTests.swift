@@ -131,16 +131,23 @@ import Testing
         #expect(try store.open(Old.Desk.self).all(Old.Desk.self).map(\.size.width) == [1, 1])
     }
 
-    @Test func addingAUniqueUUIDGetsAdviceThatWorks() throws {
-        let inferred = message { try store.open(Tokened.Desk.self) }
-        let planned = TokenPlan.$followsAdvice.withValue(false) {
-            message { try store.open(Tokened.Desk.self, plan: TokenPlan.self) }
+    @Test func aUniqueUUIDIsAddedWithNoPlan() throws {
+        #expect(Set(try store.open(Tokened.Desk.self).all(Tokened.Desk.self).map(\.token)).count == 2)
+    }
+
+    @Test func aUniqueAttributeWhoseRowsShareADefaultGetsAdviceThatWorks() throws {
+        func open(plan: (any SchemaMigrationPlan.Type)?) throws -> ModelContext {
+            try Imitation.$override.withValue(.sharedDefaults) {
+                try store.open(Tokened.Desk.self, plan: plan)
+            }
         }
+        let inferred = message { try open(plan: nil) }
+        let planned = TokenPlan.$followsAdvice.withValue(false) { message { try open(plan: TokenPlan.self) } }
         for error in [inferred, planned] {
             #expect(error.contains("Desk.token is new"))
             #expect(error.hasSuffix("in a custom stage's didMigrate."))
         }
-        let desks = try store.open(Tokened.Desk.self, plan: TokenPlan.self).all(Tokened.Desk.self)
+        let desks = try open(plan: TokenPlan.self).all(Tokened.Desk.self)
         #expect(desks.map(\.name) == ["Oak", "Pine"])
         #expect(desks[0].token != desks[1].token)
     }

@@ -109,7 +109,8 @@ final class ChangeCapture {
         throws -> [ModelProperty]
     {
         var changed: [ModelProperty] = []
-        for attribute in type.modelClass.attributes {
+        // A required attribute lacks a value only if a build that does not require it left it so.
+        for attribute in type.modelClass.attributes where attribute.isOptional || !values[attribute].isNull {
             let key: String = type.field(attribute)
             let field: FieldValue
             do {

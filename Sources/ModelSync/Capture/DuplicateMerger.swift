@@ -25,6 +25,7 @@ struct DuplicateMerger {
                 }
                 try copy(values, ofRow: row, over: kept, ofRow: first, type)
                 try redirect(from: row, to: first, type.modelClass)
+                try transaction.handOverUnnamed(from: row, to: first, in: type.modelClass.table)
                 try session.rows.delete(type.modelClass, row)
                 // One of the two may have been in the other.
                 for toOne in type.modelClass.toOnes

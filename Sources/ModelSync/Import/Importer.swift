@@ -31,6 +31,7 @@ struct Importer {
             let needsRepair: Bool = unifyNames(in: &content)
             guard let content else { return try session.echoes.hear(record.name) }
             guard session.types.knows(content.type) else {
+                try session.echoes.hear(record.name)
                 return try session.backlog.park(record, version: content.version)
             }
             // A download can simply be late. A refusal, or a first contact, shows what the server has now.
@@ -74,7 +75,9 @@ struct Importer {
     func retry(_ names: [String]) throws {
         for name in names {
             if let parked = try session.backlog.parked(name) { try take(parked, as: .download) }
-            guard let old = try records.record(named: name), !old.substitutes.isEmpty else { continue }
+            guard let old = try records.record(named: name), !old.substitutes.isEmpty,
+                session.types.knows(old.content.type)
+            else { continue }
             var record: LocalRecord = old
             try RowUpdater(session: session).save(&record, replacing: old)
         }

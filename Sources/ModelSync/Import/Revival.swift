@@ -61,7 +61,8 @@ final class Revival {
 
     func run(in session: Session) throws {
         while let (name, isSpared) = waiting.popLast() {
-            guard let old = try session.records.record(named: name) else { continue }
+            guard let old = try session.records.record(named: name), session.types.knows(old.content.type)
+            else { continue }
             var record: LocalRecord = old
             try judge(&record, isSpared: isSpared, in: session)
             if record.content != old.content {

@@ -115,15 +115,18 @@ extension Replica {
                     if let value = LargeValue(text: start) { used[value] = .some(nil) }
                 }
             }
-            try RecordTable(reader.connection).forEachWithLargeValues { record in
-                guard !record.content.isDeleted, let type = types.models[record.content.type] else { return }
+            try RecordTable(reader).forEachWithLargeValues { record in
+                guard !record.content.isDeleted else { return }
+                let type: ModelType? = types.models[record.content.type]
                 for case (let field, .large(let value)) in record.content.fields
                 where (used[value] ?? nil) == nil {
-                    let attribute: AttributeProperty? = type.modelClass.attributes.first {
-                        type.field($0) == field
+                    if let type,
+                        let attribute = type.modelClass.attributes.first(where: { type.field($0) == field })
+                    {
+                        used[value] = .some(try source(of: value, attribute, row: record.row, type, reader))
+                    } else {
+                        used[value] = .some(try source(of: value, reader))
                     }
-                    used[value] = .some(
-                        try attribute.flatMap { try source(of: value, $0, row: record.row, type, reader) })
                 }
             }
             return used

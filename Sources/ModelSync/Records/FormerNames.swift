@@ -37,6 +37,13 @@ struct FormerNames: Equatable {
         return next
     }
 
+    /// The names of only some properties, which are given as `Entity.property`.
+    func limited(to paths: [String]) -> FormerNames {
+        var limited: FormerNames = self
+        limited.names = names.filter { paths.contains($0.key) }
+        return limited
+    }
+
     /// Keeps, for each property, the longer of two histories.
     func merging(_ other: FormerNames) -> FormerNames {
         var merged: FormerNames = self

@@ -28,7 +28,7 @@ extension Replica {
             try reader.atOneMoment {
                 var batch: [Upload] = []
                 var bytes: Int = 0
-                try RecordTable(reader.connection).forEachUnsent(after: cursor) { local, snapshot in
+                try RecordTable(reader).forEachUnsent(after: cursor) { local, snapshot in
                     let next: Upload = try upload(
                         of: local, snapshot, reader, sendsLargeValues: sendsLargeValues)
                     (cursor, bytes) = (snapshot.place, bytes + next.record.body.count)
@@ -139,7 +139,18 @@ extension Replica {
                 upload.values.append((value, source))
             }
         }
+        // A build that names more attributes may have left an edit of one of those to send.
+        let own = Set(type.modelClass.attributes.flatMap(type.fields))
+        for case (let field, .large(let value)) in content.fields
+        where !own.contains(field) && (local.revision == nil || local.unsent?[field] != nil) {
+            if let source = try source(of: value, reader) { upload.values.append((value, source)) }
+        }
         return upload
+    }
+
+    /// The file of a value that no attribute of the schema holds.
+    func source(of value: LargeValue, _ reader: RowReader) throws -> ValueSource? {
+        try ValueFiles(reader: reader, inlineLimit: inlineLimit).source(of: value, in: nil)
     }
 
     func source(

@@ -38,7 +38,7 @@ package final class Replica: @unchecked Sendable {
             throw SyncError(.unsupportedContainer, problems.joined(separator: "\n"))
         }
         let stored: String? = try container.database.read(from: part.store) {
-            try $0.connection.has("$sync.state") ? RecordTable($0.connection).state("former") : nil
+            try $0.connection.has("$sync.state") ? RecordTable($0).state("former") : nil
         }
         let planned: FormerNames = container.plannedVersions.reversed().reduce(FormerNames()) {
             $0.advanced(to: $1)
@@ -50,13 +50,11 @@ package final class Replica: @unchecked Sendable {
         )
         self.types = try RecordTypes(part.classes, former: former, rule: rule)
         var unreported: Tally = Tally()
-        try transaction(&unreported, preparing: { try Installation(session: $0).run() }) {
-            try Importer(session: $0).retry($0.backlog.parkedNames() + $0.records.namesWithSubstitutes())
-        }
+        try transaction(&unreported, isFirst: true) { _ in }
     }
 
     func state(_ key: String) throws -> String? {
-        try read { try RecordTable($0.connection).state(key) }
+        try read { try RecordTable($0).state(key) }
     }
 
     /// Has the next sync compare every record with the server's. It can then be another server, or must be the same.
@@ -84,15 +82,15 @@ package final class Replica: @unchecked Sendable {
     /// Returns how many records are then waiting to be uploaded.
     func captureChanges(_ tally: inout Tally) throws -> Int {
         if try hasUncapturedChanges() { try transaction(&tally) { _ in } }
-        return try read { try RecordTable($0.connection).unsentCount() }
+        return try read { try RecordTable($0).unsentCount() }
     }
 
     func hasUncapturedChanges() throws -> Bool {
-        try read { try !ChangeNotes($0.connection).isEmpty }
+        try read { try !ChangeNotes($0).isEmpty || Installation.isOutdated($0) }
     }
 
     package func hasUnsentRecords() throws -> Bool {
-        try read { try RecordTable($0.connection).hasUnsent() }
+        try read { try RecordTable($0).hasUnsent() }
     }
 
     func problems() throws -> [SyncProblem] {
@@ -105,7 +103,7 @@ package final class Replica: @unchecked Sendable {
 
     /// Takes in some of a download. Rows that cascades deleted stay until its last part, which may overrule them.
     package func receive(_ records: [SyncRecord], token: String?, isLast: Bool, _ tally: inout Tally) throws {
-        guard try !records.isEmpty || token != nil || read({ try RecordTable($0.connection).hasLeaving() })
+        guard try !records.isEmpty || token != nil || read({ try RecordTable($0).hasLeaving() })
         else { return }
         try transaction(&tally) { session in
             // Deletions go first, so that an edit can see what it would be left in.
@@ -145,21 +143,23 @@ package final class Replica: @unchecked Sendable {
 
     /// A transaction that changes no record's content, and so need capture nothing.
     func writeTables(_ body: (RecordTable) throws -> Void) throws {
-        try database.write(to: [store]) { try body(RecordTable($0[0].reader.connection)) }
+        try database.write(to: [store]) { try body(RecordTable($0[0].reader)) }
     }
 
-    func transaction(
-        _ tally: inout Tally, preparing prepare: (Session) throws -> Void = { _ in },
-        _ body: (Session) throws -> Void
-    ) throws {
+    func transaction(_ tally: inout Tally, isFirst: Bool = false, _ body: (Session) throws -> Void) throws {
         var result: Tally = tally
         let commit: Commit = try database.write(to: [store], historyAuthor: SyncEngine.historyAuthor) {
             transactions in
             let session: Session = Session(
                 transactions[0], types: types, rule: rule, inlineLimit: inlineLimit, tally: tally)
-            try prepare(session)
+            let installs: Bool = try isFirst || Installation.isOutdated(transactions[0].reader)
+            if installs { try Installation(session: session).run() }
             try ChangeCapture.run(in: session)
             try session.revival.run(in: session)
+            if installs {
+                try Importer(session: session).retry(
+                    session.backlog.parkedNames() + session.records.namesWithSubstitutes())
+            }
             try body(session)
             try session.revival.run(in: session)
             try session.links.resolve()

@@ -17,11 +17,13 @@ final class Session {
     let revival: Revival = Revival()
     var tally: Tally
 
+    var view: StoreView { rows.transaction.reader.view }
+
     init(_ transaction: Transaction, types: RecordTypes, rule: ConflictRule, inlineLimit: Int, tally: Tally) {
         let connection: Connection = transaction.reader.connection
         (self.store, self.types, self.rule, self.tally) = (transaction.store, types, rule, tally)
-        records = RecordTable(connection)
-        notes = ChangeNotes(connection)
+        records = RecordTable(transaction.reader)
+        notes = ChangeNotes(transaction.reader)
         backlog = Backlog(connection)
         echoes = Echoes(connection)
         rows = ModelRows(transaction)

@@ -19,21 +19,29 @@ struct ChangeNotes {
         let lastTime: Int64?
     }
 
+    private static let events: [(name: String, row: String)] = [
+        ("INSERT", "NEW"), ("UPDATE", "NEW"), ("DELETE", "OLD"),
+    ]
     private static let now: String = "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)"
 
     private let connection: Connection
+    /// The notes on what the schema does not name wait for an engine whose schema does.
+    private let view: StoreView
 
-    init(_ connection: Connection) {
-        self.connection = connection
+    init(_ reader: RowReader) {
+        connection = reader.connection
+        view = reader.view
     }
 
     var isEmpty: Bool {
-        get throws { try connection.value(#"SELECT 1 FROM "$sync.changed" LIMIT 1"#).isNull }
+        get throws {
+            try connection.value(#"SELECT 1 FROM "$sync.changed" WHERE \#(view.isNamedType) LIMIT 1"#).isNull
+        }
     }
 
     func all() throws -> [Note] {
         try connection.rows(
-            #"SELECT type, row, other, "first", firstTime, "last", lastTime FROM "$sync.changed" ORDER BY 1, 2, 3"#
+            #"SELECT type, row, other, "first", firstTime, "last", lastTime FROM "$sync.changed" WHERE \#(view.isNamedType) ORDER BY 1, 2, 3"#
         ) { row in
             Note(
                 type: row[0].text ?? "", row: row.integer(at: 1), other: row.integer(at: 2),
@@ -59,28 +67,31 @@ struct ChangeNotes {
 
     func clear() throws {
         guard try !isEmpty else { return }
-        try connection.run(#"DELETE FROM "$sync.changed""#)
-        try connection.run(#"DELETE FROM "$sync.edits""#)
+        try connection.run(#"DELETE FROM "$sync.changed" WHERE \#(view.isNamedType)"#)
+        try connection.run(#"DELETE FROM "$sync.edits" WHERE \#(view.isNamedProperty)"#)
     }
 
     func isWatching(_ type: String) throws -> Bool {
         try connection.has("$sync.\(type).INSERT")
     }
 
-    /// Replaces the triggers, and notes every row.
+    /// Replaces the triggers of all that the schema names, and notes every row of that.
     func watch(_ types: RecordTypes) throws {
+        let unnamed: [String] =
+            view.unnamedTypes.flatMap { type in Self.events.map { "$sync.\(type).\($0.name)" } }
+            + view.unnamedProperties.map { "$sync." + $0.replacing(".", with: ".SET.", maxReplacements: 1) }
         for name in try connection.texts(
             "SELECT name FROM sqlite_master WHERE type = 'trigger' AND name GLOB '$sync.*'")
-        {
+        where !unnamed.contains(name) {
             try connection.run("DROP TRIGGER \(name.quoted)")
         }
         for (type, table, keys) in types.tables {
-            for (event, row) in [("INSERT", "NEW"), ("UPDATE", "NEW"), ("DELETE", "OLD")] {
+            for (event, row) in Self.events {
                 try connection.run(
                     """
                     CREATE TRIGGER \("$sync.\(type).\(event)".quoted) AFTER \(event) ON \(table) BEGIN
                     INSERT INTO "$sync.changed" (type, row, other, "first", firstTime)
-                    VALUES (\(Self.literal(type)), \(Self.pair(keys.map { "\(row).\($0)" })), random(), \(Self.now))
+                    VALUES (\(type.sqlLiteral), \(Self.pair(keys.map { "\(row).\($0)" })), random(), \(Self.now))
                     ON CONFLICT (type, row, other) DO UPDATE SET "last" = random(), lastTime = \(Self.now); END
                     """)
             }
@@ -88,8 +99,8 @@ struct ChangeNotes {
             for property in types.models[type]?.modelClass.syncedProperties.map(\.name) ?? [] {
                 try connection.run(
                     """
-                    CREATE TRIGGER \("$sync.\(type).SET.\(property)".quoted) AFTER UPDATE OF \(property.quoted) ON \(table) BEGIN
-                    INSERT INTO "$sync.edits" VALUES (\(Self.literal(type)), NEW.\(Table.id), \(Self.literal(property)), \(Self.now))
+                    CREATE TRIGGER \("$sync.\(type).SET.\(property)".quoted) AFTER UPDATE OF \(view.storedName(of: property, in: type).quoted) ON \(table) BEGIN
+                    INSERT INTO "$sync.edits" VALUES (\(type.sqlLiteral), NEW.\(Table.id), \(property.sqlLiteral), \(Self.now))
                     ON CONFLICT (type, row, property) DO UPDATE SET time = excluded.time; END
                     """)
             }
@@ -101,9 +112,5 @@ struct ChangeNotes {
 
     private static func pair(_ keys: [String]) -> String {
         (keys + ["0"]).prefix(2).joined(separator: ", ")
-    }
-
-    private static func literal(_ text: String) -> String {
-        "'" + text.replacingOccurrences(of: "'", with: "''") + "'"
     }
 }

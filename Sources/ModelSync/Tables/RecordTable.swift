@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import SwiftDataSQLite
 
 /// The tables in a store that hold its records, and its place in the server's changes.
@@ -13,9 +14,14 @@ struct RecordTable {
     private static let columns: String = "name, type, row, revision, unsent, content, substitutes"
 
     let connection: Connection
+    private let view: StoreView
 
-    init(_ connection: Connection) {
-        self.connection = connection
+    /// The condition for the records to upload. Those of unnamed types wait for an engine that can settle their conflicts.
+    private var isUnsent: String { "unsent IS NOT NULL AND \(view.isNamedType)" }
+
+    init(_ reader: RowReader) {
+        connection = reader.connection
+        view = reader.view
     }
 
     func state(_ key: String) throws -> String? {
@@ -121,17 +127,19 @@ struct RecordTable {
 
     func unsentCount() throws -> Int {
         Int(
-            try connection.value(#"SELECT count(*) FROM "$sync.records" WHERE unsent IS NOT NULL"#).integer
+            try connection.value(#"SELECT count(*) FROM "$sync.records" WHERE \#(isUnsent)"#).integer
                 ?? 0)
     }
 
     func hasUnsent() throws -> Bool {
-        try !connection.value(#"SELECT 1 FROM "$sync.records" WHERE unsent IS NOT NULL LIMIT 1"#).isNull
+        try !connection.value(#"SELECT 1 FROM "$sync.records" WHERE \#(isUnsent) LIMIT 1"#).isNull
     }
 
     /// Calls `body` with the records after a place that are to be uploaded, until it returns `false`.
     func forEachUnsent(after place: Int64, _ body: (LocalRecord, Snapshot) throws -> Bool) throws {
-        try connection.scan(Self.nextUnsent, [.integer(place)]) { row in
+        let sql: String =
+            #"SELECT \#(Self.columns), id FROM "$sync.records" WHERE \#(isUnsent) AND id > ?1 ORDER BY id"#
+        try connection.scan(sql, [.integer(place)]) { row in
             try body(Self.record(row), Snapshot(place: row.integer(at: 7), unsent: row[4], content: row[5]))
         }
     }
@@ -171,8 +179,6 @@ struct RecordTable {
     private static let byName: String = #"SELECT \#(columns) FROM "$sync.records" WHERE name = ?1"#
     private static let byRow: String =
         #"SELECT \#(columns) FROM "$sync.records" WHERE type = ?1 AND row = ?2"#
-    private static let nextUnsent: String =
-        #"SELECT \#(columns), id FROM "$sync.records" WHERE unsent IS NOT NULL AND id > ?1 ORDER BY id"#
     private static let upsert: String = #"""
         INSERT INTO "$sync.records" (\#(columns)) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
         ON CONFLICT (name) DO UPDATE SET row = ?3, revision = ?4, unsent = ?5, content = ?6, substitutes = ?7

@@ -18,7 +18,8 @@ extension Store {
 extension RowReader {
     /// All the columns of a row as they are stored, the identifier first, or `nil` if there is no such row.
     package func storedValues(in row: Int64, _ table: Table) throws -> [SQLValue]? {
-        try connection.firstRow(table.select, [.integer(row)]) { row in
+        let table: Table = view.stored(table)
+        return try connection.firstRow(table.select, [.integer(row)]) { row in
             (0..<table.columns.upperBound).map { row[$0] }
         }
     }

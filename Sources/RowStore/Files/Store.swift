@@ -27,13 +27,10 @@ package final class Store: @unchecked Sendable {
     let connections: ConnectionPool
     let files: ExternalFiles
 
-    // These four change only while the store is being opened.
-    /// The layout that this process expects the tables to have, as it is recorded.
-    package internal(set) var layoutText: String = ""
+    // These two change only while the store is being opened.
     /// Whether a custom migration stage is running, and is still to fill required values.
     package var allowsMissingValues: Bool = false
     var textIndexes: [TextIndex] = []
-    var catalog: Catalog = Catalog()
 
     /// A test that scripts who notices another process's commit turns this off, before anything observes.
     package var isWatchable: Bool = true
@@ -41,6 +38,7 @@ package final class Store: @unchecked Sendable {
     /// Guarded as the idle writer is.
     private var dataVersion: Int64?
     private let watch: Locked<OutsideWatch?> = Locked(nil)
+    let currentView = Locked(StoreView.empty)
 
     package convenience init(url: URL?, isReadOnly: Bool, makesNoFiles: Bool = false, feed: CommitFeed) throws
     {
@@ -58,7 +56,6 @@ package final class Store: @unchecked Sendable {
     /// Opens a copy of another store, which is in memory. It gets an identity of its own.
     package convenience init(copy: Connection, feed: CommitFeed) throws {
         self.init(copy, identity: UUID().uuidString, url: nil, isReadOnly: false, feed: feed)
-        layoutText = try copy.metadata("layout") ?? ""
     }
 
     private init(_ writer: Connection, identity text: String, url: URL?, isReadOnly: Bool, feed: CommitFeed) {
@@ -108,9 +105,7 @@ package final class Store: @unchecked Sendable {
         guard connections.usesReaders else { return }
         let version: Int64 = try writer.dataVersion()
         guard version != dataVersion else { return }
-        guard try writer.metadata("layout") == layoutText else {
-            throw StoreError("it was migrated since it was opened. Open it with the new models")
-        }
+        try followLayout(through: writer)
         switch try history.catchUp(through: writer, catalog, isFirstLook: dataVersion == nil) {
         case .commits(let commits): for commit in commits { feed.deliverOutside(commit) }
         case .unknown: feed.deliverOutside(nil)

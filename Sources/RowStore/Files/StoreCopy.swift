@@ -52,7 +52,7 @@ package struct StoreCopy {
             try original.copy(to: copy)
             return version
         }
-        let layout = try StoreLayout(text: copy.metadata("layout") ?? "")
+        let layout = try RecordedLayout(text: copy.metadata("layout") ?? "", version: nil).layout
         let names: Set<String> = try copy.externalFileNames(of: layout)
         if try ExternalFiles(besideStoreAt: url).copy(names, from: source.files) { return true }
         // With no save to explain it, the file was lost before, and the rest is worth having.

@@ -17,18 +17,23 @@ package struct Tombstone: Sendable {
     package let values: [(column: Int, value: SQLValue)]
 }
 
-/// The tables that this process knows a store to have. History names them, so that it outlasts a migration.
-package struct Catalog: Sendable {
+/// The tables of a schema. History names them as the store does, so that it outlasts a migration.
+struct Catalog: Sendable {
     let tables: [String: Table]
-    /// By the name of their table, as seen from the end that it is named for.
+    /// By the name of the store's table, as seen from the end that that is named for.
     let pairs: [String: Edges]
-    /// The columns that go into tombstones, for the tables that have any.
-    let preserved: [Table: [Int]]
+    private let storedTables: [Table: Table]
 
-    package init(tables: [Table] = [], edges: [Edges] = [], preserved: [Table: [Int]] = [:]) {
+    init(tables: [Table], storedTables: [Table: Table], pairs: [(own: Edges, stored: Edges)]) {
         self.tables = Dictionary(uniqueKeysWithValues: tables.map { ($0.name, $0) })
-        pairs = Dictionary(edges.filter { $0.storage == .pairs }.map { ($0.table, $0) }) { first, _ in first }
-        self.preserved = preserved.filter { !$0.value.isEmpty }
+        self.pairs = Dictionary(pairs.map { ($1.table, $1.storage == .pairs ? $0 : $0.reversed) }) { $1 }
+        self.storedTables = storedTables
+    }
+
+    /// The column of a schema's table that the store has under a name, or had before a later build renamed it.
+    func column(named name: String, in table: Table) -> Int? {
+        (storedTables[table]?.column(named: name) ?? table.column(named: name))
+            .flatMap { table.columns.contains($0) ? $0 : nil }
     }
 }
 
@@ -53,7 +58,7 @@ package struct HistoryEntry: Sendable {
     package let author: String?
     package let program: String
     package let process: String
-    /// What it changed in the tables and columns that the store still has.
+    /// What it changed in the tables and columns that the schema names.
     package let commit: Commit
     package private(set) var tombstones: [Tombstone] = []
 
@@ -108,7 +113,7 @@ package struct HistoryEntry: Sendable {
             let table: Table? = catalog.tables[name]
             let columns: [Int?] = try (0..<reader.count()).map { _ in
                 let name: String = try reader.text()
-                return table?.column(named: name).flatMap { $0 == 0 ? nil : $0 }
+                return table.flatMap { catalog.column(named: name, in: $0) }
             }
             let rows: [Int64] = try reader.rows()
             let targets: [Int64] = section == .pairs ? try reader.rows() : []

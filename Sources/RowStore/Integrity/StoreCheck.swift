@@ -81,7 +81,7 @@ package struct StoreCheck {
         if try connection.metadata("version")?.split(separator: ".").compactMap({ Int($0) }).count != 3 {
             try list.add("its record of its version is damaged")
         }
-        let layout: StoreLayout? = try? StoreLayout(text: text)
+        let layout: StoreLayout? = try? RecordedLayout(text: text, version: nil).layout
         if layout == nil { try list.add("its record of its schema is damaged") }
         return layout
     }

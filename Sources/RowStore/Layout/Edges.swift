@@ -38,6 +38,16 @@ package struct Edges: Equatable, Sendable {
         }
     }
 
+    private init(reversing pairs: Edges) {
+        storage = pairs.storage == .pairs ? .inversePairs : .pairs
+        table = pairs.table
+        owner = pairs.target
+        target = pairs.owner
+    }
+
+    /// A table of pairs, seen from its other end.
+    var reversed: Edges { Edges(reversing: self) }
+
     /// Whether the pairs have a table of their own.
     package var isPairTable: Bool { storage == .pairs || storage == .inversePairs }
 

@@ -1,12 +1,10 @@
-import Foundation
-
-/// What a store records of its schema. Its JSON is part of the store's format.
-package struct StoreLayout: Codable, Equatable {
-    package struct Attribute: Codable, Equatable {
-        package let name: String
+/// The entities of a schema, or of a store. Its JSON is part of the store's format.
+package struct StoreLayout: Codable, Equatable, Sendable {
+    package struct Attribute: Codable, Equatable, Sendable {
+        package var name: String
         let kind: ColumnKind
-        let isOptional: Bool
-        let hashModifier: String?
+        var isOptional: Bool
+        var hashModifier: String?
         var originalName: String
         var isExternal: Bool
 
@@ -19,13 +17,13 @@ package struct StoreLayout: Codable, Equatable {
         }
     }
 
-    package struct Relationship: Codable, Equatable {
-        package let name: String
+    package struct Relationship: Codable, Equatable, Sendable {
+        package var name: String
         let destination: String
-        let inverse: String?
+        var inverse: String?
         let isToMany: Bool
-        let isOptional: Bool
-        let hashModifier: String?
+        var isOptional: Bool
+        var hashModifier: String?
         var originalName: String
 
         package init(
@@ -38,12 +36,12 @@ package struct StoreLayout: Codable, Equatable {
         }
     }
 
-    package struct Entity: Codable, Equatable {
+    package struct Entity: Codable, Equatable, Sendable {
         package let name: String
-        package fileprivate(set) var attributes: [Attribute]
-        package fileprivate(set) var relationships: [Relationship]
-        package let uniques: [[String]]
-        fileprivate(set) var indexes: [[String]]
+        package internal(set) var attributes: [Attribute]
+        package internal(set) var relationships: [Relationship]
+        package internal(set) var uniques: [[String]]
+        var indexes: [[String]]
 
         package init(
             name: String, attributes: [Attribute], relationships: [Relationship], uniques: [[String]],
@@ -63,42 +61,32 @@ package struct StoreLayout: Codable, Equatable {
         self.entities = entities.sorted { $0.name < $1.name }
     }
 
-    package init(text: String) throws {
-        guard let layout = try? JSONDecoder().decode(StoreLayout.self, from: Data(text.utf8)) else {
-            throw LayoutError("The store's record of its schema is damaged.")
-        }
-        self = layout
-    }
-
-    func text() throws -> String {
-        let encoder: JSONEncoder = JSONEncoder()
-        encoder.outputFormatting = .sortedKeys
-        return String(decoding: try encoder.encode(self), as: UTF8.self)
-    }
-
     /// The layout less its indexes, original names and external storage, which make no other version of a schema.
     package var withoutHints: StoreLayout {
-        var copy: StoreLayout = self
-        for index in entities.indices {
-            copy.entities[index].indexes = []
-            for offset in entities[index].attributes.indices {
-                copy.entities[index].attributes[offset].originalName = ""
-                copy.entities[index].attributes[offset].isExternal = false
+        mappingEntities { entity in
+            entity.indexes = []
+            for offset in entity.attributes.indices {
+                entity.attributes[offset].originalName = ""
+                entity.attributes[offset].isExternal = false
             }
-            for offset in entities[index].relationships.indices {
-                copy.entities[index].relationships[offset].originalName = ""
-            }
+            for offset in entity.relationships.indices { entity.relationships[offset].originalName = "" }
         }
-        return copy
     }
 
     package subscript(name: String) -> Entity? { entities.first { $0.name == name } }
 
+    func mappingEntities(_ change: (inout Entity) -> Void) -> StoreLayout {
+        var copy: StoreLayout = self
+        for index in entities.indices { change(&copy.entities[index]) }
+        return copy
+    }
+
+    func inverse(of relationship: Relationship) -> Relationship? {
+        self[relationship.destination]?.relationships.first { $0.name == relationship.inverse }
+    }
+
     func edges(of relationship: Relationship, in entity: String) -> Edges {
-        let inverse: Relationship? = self[relationship.destination]?.relationships.first {
-            $0.name == relationship.inverse
-        }
-        return Edges(relationship, of: entity, inverse: inverse)
+        Edges(relationship, of: entity, inverse: inverse(of: relationship))
     }
 }
 
@@ -108,5 +96,11 @@ package struct LayoutError: Error, CustomStringConvertible {
 
     init(_ description: String) {
         self.description = description
+    }
+
+    init(cannotInfer entity: String, _ property: String, _ reason: String) {
+        self.init(
+            "The migration cannot be inferred: \(entity).\(property) \(reason). Add a custom stage to a migration plan."
+        )
     }
 }

@@ -1,21 +1,16 @@
 import SwiftDataSQLite
 
 /// Changes a store's tables from one layout to another. A new store starts from the empty layout.
-package struct LayoutChange {
-    package enum Kind {
-        /// Inferred with no plan. The models may simply be the wrong ones, so it drops no entity that has rows.
-        case unplanned
-        case lightweight
-        /// Code follows that can fill what inference cannot.
-        case custom
-    }
-
+struct LayoutChange {
     let transaction: Transaction
     let old: StoreLayout
     let new: StoreLayout
-    let kind: Kind
-    /// The default of an entity's attribute in the new layout, or `nil` if it has none.
-    let defaultValue: (_ entity: String, _ attribute: String) throws -> SQLValue?
+    /// Whether code follows that can fill what inference cannot.
+    let isCustom: Bool
+    /// Whether a default is evaluated once for all the rows, or once for each.
+    let sharesDefaults: Bool
+    /// An attribute of the new layout as the schema declares it, or `nil` if it does not.
+    let declaration: (_ entity: String, _ attribute: String) -> StoreSchema.Attribute?
 
     private var connection: Connection { transaction.connection }
 
@@ -30,7 +25,9 @@ package struct LayoutChange {
             }
         }
         try relationships.takeOut()
-        for entity in old.entities where new[entity.name] == nil { try drop(entity) }
+        for entity in old.entities where new[entity.name] == nil {
+            try connection.run("DROP TABLE \(entity.name.quoted)")
+        }
         for entity in changed {
             if let before = old[entity.name] {
                 try alterAttributes(from: before, to: entity)
@@ -44,29 +41,6 @@ package struct LayoutChange {
                 try connection.run("CREATE INDEX \(index.name) ON \(entity.name.quoted) \(index.definition)")
             }
         }
-    }
-
-    /// For each new property's name, the old property whose data it takes.
-    static func sources<Property>(
-        of new: [Property], among old: [Property], names: (Property) -> (name: String, original: String)
-    ) -> [String: Property] {
-        var sources: [String: Property] = [:]
-        var free: [Property] = old
-        // An original name stays in the model after its rename is done, and must not be applied twice.
-        let renamed: [(name: String, original: String)] = new.map(names).filter { wanted in
-            !old.contains { names($0) == wanted }
-        }
-        for (name, source) in renamed + new.map({ (names($0).name, names($0).name) })
-        where sources[name] == nil {
-            sources[name] = free.firstIndex { names($0).name == source }.map { free.remove(at: $0) }
-        }
-        return sources
-    }
-
-    func refusal(_ entity: String, _ property: String, _ reason: String) -> LayoutError {
-        LayoutError(
-            "The migration cannot be inferred: \(entity).\(property) \(reason). Add a custom stage to a migration plan."
-        )
     }
 
     private static func indexes(of entity: StoreLayout.Entity) -> [(name: String, definition: String)] {
@@ -87,27 +61,15 @@ package struct LayoutChange {
         try connection.run("CREATE TABLE \(entity.name.quoted) (\(columns.joined(separator: ", ")))")
     }
 
-    private func drop(_ entity: StoreLayout.Entity) throws {
-        if kind == .unplanned, try !connection.value("SELECT 1 FROM \(entity.name.quoted) LIMIT 1").isNull {
-            throw LayoutError(
-                "The store has rows of \(entity.name), which is not in the schema. "
-                    + "Add the model, or drop its rows with a migration plan whose last version lacks it.")
-        }
-        try connection.run("DROP TABLE \(entity.name.quoted)")
-    }
-
     private func alterAttributes(from before: StoreLayout.Entity, to entity: StoreLayout.Entity) throws {
         let table: String = entity.name.quoted
-        var sources: [String: StoreLayout.Attribute] = Self.sources(
-            of: entity.attributes, among: before.attributes
-        ) {
-            ($0.name, $0.originalName)
-        }
+        var sources: [String: StoreLayout.Attribute] = entity.attributes.sources(among: before.attributes)
         for attribute in entity.attributes {
             guard let source = sources[attribute.name], source.kind != attribute.kind else { continue }
-            guard kind == .custom else {
-                throw refusal(
-                    entity.name, attribute.name, "changes its type, from \(source.kind) to \(attribute.kind)")
+            guard isCustom else {
+                throw LayoutError(
+                    cannotInfer: entity.name, attribute.name,
+                    "changes its type, from \(source.kind) to \(attribute.kind)")
             }
             sources[attribute.name] = nil
         }
@@ -120,15 +82,30 @@ package struct LayoutChange {
             try connection.run("ALTER TABLE \(table) RENAME COLUMN \(from.quoted) TO \(to.quoted)")
         }
         for attribute in entity.attributes {
-            try fill(
-                attribute, of: entity.name, from: sources[attribute.name],
-                default: defaultValue(entity.name, attribute.name))
+            try fill(attribute, of: entity.name, from: sources[attribute.name])
+        }
+    }
+
+    /// Gives the rows that have no value in a column the default. Most defaults never vary, and take one statement.
+    private func fillWithDefault(_ column: String, of table: String, _ makeDefault: () throws -> SQLValue?)
+        throws
+    {
+        let rows: [Int64] = try connection.integers(
+            "SELECT \(Table.id) FROM \(table) WHERE \(column) IS NULL")
+        guard !rows.isEmpty, let first = try makeDefault() else { return }
+        if !first.isNull {
+            try connection.run("UPDATE \(table) SET \(column) = ?1 WHERE \(column) IS NULL", [first])
+        }
+        guard !sharesDefaults else { return }
+        for row in rows.dropFirst() {
+            guard let value = try makeDefault(), value != first else { continue }
+            try connection.run(
+                "UPDATE \(table) SET \(column) = ?2 WHERE \(Table.id) = ?1", [.integer(row), value])
         }
     }
 
     private func fill(
-        _ attribute: StoreLayout.Attribute, of entity: String, from source: StoreLayout.Attribute?,
-        default value: SQLValue?
+        _ attribute: StoreLayout.Attribute, of entity: String, from source: StoreLayout.Attribute?
     ) throws {
         let table: String = entity.quoted
         let column: String = attribute.name.quoted
@@ -136,11 +113,8 @@ package struct LayoutChange {
         if source == nil {
             try connection.run("ALTER TABLE \(table) ADD COLUMN \(column) \(attribute.kind.declaredType)")
         }
-        if becomesRequired && value == nil && kind != .custom {
-            throw refusal(entity, attribute.name, "becomes required and has no default")
-        }
-        if source == nil || becomesRequired, let value, !value.isNull {
-            try connection.run("UPDATE \(table) SET \(column) = ?1 WHERE \(column) IS NULL", [value])
+        if source == nil || becomesRequired, let declared = declaration(entity, attribute.name) {
+            try fillWithDefault(column, of: table, declared.makeDefault)
         }
         guard source?.isExternal == true, !attribute.isExternal else { return }
         for row in try connection.integers(

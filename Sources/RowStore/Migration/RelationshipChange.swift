@@ -65,8 +65,8 @@ struct RelationshipChange {
                     try connection.value("SELECT 1 FROM \(pairs) GROUP BY owner HAVING count(*) > 1 LIMIT 1")
                         .isNull
                 else {
-                    throw change.refusal(
-                        destination.entity, destination.relationship.name,
+                    throw LayoutError(
+                        cannotInfer: destination.entity, destination.relationship.name,
                         "is to-one, and a stored model has several targets")
                 }
                 try connection.run("ALTER TABLE \(edges.table) ADD COLUMN \(edges.target) INTEGER")
@@ -123,15 +123,14 @@ struct RelationshipChange {
     /// The old relationship whose data a new one takes.
     private func source(of name: String, in entity: String) throws -> StoreLayout.Relationship? {
         let relationships: [StoreLayout.Relationship] = change.new[entity]?.relationships ?? []
-        let sources: [String: StoreLayout.Relationship] = LayoutChange.sources(
-            of: relationships, among: change.old[entity]?.relationships ?? []
-        ) { ($0.name, $0.originalName) }
+        let sources: [String: StoreLayout.Relationship] = relationships.sources(
+            among: change.old[entity]?.relationships ?? [])
         guard let source = sources[name] else { return nil }
         if source.destination == relationships.first(where: { $0.name == name })?.destination {
             return source
         }
-        guard change.kind == .custom else {
-            throw change.refusal(entity, name, "no longer points to \(source.destination)")
+        guard change.isCustom else {
+            throw LayoutError(cannotInfer: entity, name, "no longer points to \(source.destination)")
         }
         return nil
     }

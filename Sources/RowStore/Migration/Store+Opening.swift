@@ -2,17 +2,28 @@ import SwiftDataSQLite
 
 // The steps of opening a store. Until the last, the store has one connection, and only one thread uses it.
 extension Store {
-    /// The layout and the schema's version as the store records them, or `nil` if it is new.
-    package func readRecordedLayout() throws -> (layout: StoreLayout, version: String?)? {
-        try connections.read { connection in
-            guard let text = try connection.metadata("layout") else { return nil }
-            layoutText = text
-            return (try StoreLayout(text: text), try connection.metadata("version"))
-        }
+    /// The tables as the container's schema sees them. It is replaced when another build adds to the layout.
+    var view: StoreView {
+        get { currentView.withLock { $0 } }
+        set { currentView.withLock { $0 = newValue } }
     }
 
-    /// Tidies a store that has its layout, and lets other threads read it.
-    package func finishOpening(with layout: StoreLayout, _ catalog: Catalog) throws {
+    var catalog: Catalog { view.catalog }
+
+    /// What the store records of its layout, or `nil` if it is new.
+    package func readRecordedLayout() throws -> RecordedLayout? {
+        try connections.read { try $0.recordedLayout() }
+    }
+
+    /// The record of a copy of a store that one schema made. It saves decoding that.
+    package func recordedLayout(knownToBe layout: StoreLayout) throws -> RecordedLayout {
+        RecordedLayout(layout, text: try connections.read { try $0.metadata("layout") } ?? "")
+    }
+
+    /// Tidies a store whose layout serves a schema, and lets other threads read it.
+    package func finishOpening(_ recorded: RecordedLayout, through schema: StoreSchema) throws {
+        view = StoreView(of: recorded, through: schema)
+        let layout: StoreLayout = recorded.layout
         let wanted: [TextIndex] = layout.entities.flatMap(TextIndex.all)
         let missing: [TextIndex] = try connections.read { connection in
             try wanted.filter {
@@ -24,7 +35,7 @@ extension Store {
         if !isReadOnly && (files.exists || !missing.isEmpty) {
             try feed.write(to: [self]) { transactions in
                 let connection: Connection = transactions[0].connection
-                guard try connection.metadata("layout") == layoutText else { return }
+                guard try connection.metadata("layout") == recorded.text else { return }
                 for text in missing {
                     for index in text.indexes {
                         try connection.run(
@@ -32,50 +43,23 @@ extension Store {
                         )
                     }
                 }
-                try removeOrphanedFiles(of: layout, in: connection)
+                // A crash, or a dropped attribute, can leave files that no row names.
+                files.removeAll(except: try connection.externalFileNames(of: layout))
             }
         }
         textIndexes = isReadOnly && !missing.isEmpty ? [] : wanted
-        self.catalog = catalog
         history.isWritten = !isReadOnly
         connections.usesReaders = url != nil
         try noticeOutsideCommits()
     }
 
-    /// Removes the files that a crash, or a dropped attribute, left with no row.
-    private func removeOrphanedFiles(of layout: StoreLayout, in connection: Connection) throws {
-        var names: Set<String> = []
-        for entity in layout.entities {
-            for column in entity.attributes.filter(\.isExternal).map(\.name.quoted) {
-                try connection.query(
-                    "SELECT \(column) FROM \(entity.name.quoted) WHERE typeof(\(column)) = 'text'"
-                ) {
-                    names.insert($0[0].text ?? "")
-                }
-            }
-        }
-        files.removeAll(except: names)
-    }
-}
-
-extension Transaction {
-    /// Changes the tables from one layout to another, and records that with the schema's version.
-    package func changeLayout(
-        from old: StoreLayout, to new: StoreLayout, version: String, _ kind: LayoutChange.Kind,
-        defaultValue: @escaping (_ entity: String, _ attribute: String) throws -> SQLValue?
-    ) throws {
-        try LayoutChange(transaction: self, old: old, new: new, kind: kind, defaultValue: defaultValue)
-            .apply()
-        if kind != .custom {
-            try DataRules.check(new.entities.filter { old[$0.name] != $0 }, from: old, in: connection)
-        }
-        store.layoutText = try new.text()
-        try connection.setMetadata("layout", to: store.layoutText)
-        try connection.setMetadata("version", to: version)
-    }
-
-    /// Throws unless the rows keep the rules of a layout, which has taken the place of an old one.
-    package func checkRows(against layout: StoreLayout, from old: StoreLayout) throws {
-        try DataRules.check(layout.entities, from: old, in: connection)
+    /// Takes in what another build has added to the layout. Throws if this schema can no longer use the store.
+    func followLayout(through writer: Connection) throws {
+        let current: StoreView = view
+        guard try writer.metadata("layout") != current.layoutText else { return }
+        guard let recorded = try writer.recordedLayout(), recorded.version == current.recorded.version,
+            recorded.serves(current.schema, writing: !isReadOnly)
+        else { throw StoreError("it was migrated since it was opened. Open it with the new models") }
+        view = StoreView(of: recorded, through: current.schema)
     }
 }

@@ -3,15 +3,17 @@ import SwiftDataSQLite
 /// The statement of a ``Selection``, in the form that can use a ``TextIndex`` if there is one.
 struct SelectionPlan {
     private let selection: Selection
+    private let prefix: ReadingPrefix
     /// The text column whose index serves the order or a bound, and the collation that it must stand for.
     private let indexed: (column: Int, collation: Collation)?
 
-    init(_ selection: Selection, textIndexes: [TextIndex]) {
+    init(_ selection: Selection, textIndexes: [TextIndex], prefix: ReadingPrefix) {
         let table: Table = selection.row.table
         func isIndexed(_ column: Int) -> Bool {
             textIndexes.contains { $0.table == table.name && table.column(named: $0.column) == column }
         }
         self.selection = selection
+        self.prefix = prefix
         if let first = selection.order?.first, let column = first.column, isIndexed(column),
             let collation = first.collation,
             collation == .lexical || (collation == .standard && Collation.sortsPlainLettersByByte)
@@ -49,7 +51,8 @@ struct SelectionPlan {
             let limit: String = isWindowed ? " LIMIT \(argument(1)) OFFSET \(argument(2))" : ""
             try connection.withFunctions(selection.functions) {
                 try connection.query(
-                    sql(rest + limit), selection.arguments + window.map { .integer(Int64($0)) }, row: body)
+                    prefix.applied(to: sql(rest + limit)),
+                    selection.arguments + window.map { .integer(Int64($0)) }, row: body)
             }
         }
         let exact: String = "WHERE \(selection.condition.text)\(orderClause(keyed: nil))"
@@ -60,7 +63,7 @@ struct SelectionPlan {
         let regular: String = "\(source) WHERE \(SQLExpression.all([selection.condition] + bounds).text)"
         let irregular: String = "SELECT \(Table.id) \(source) WHERE \(isIrregular)"
         try connection.snapshot {
-            if try connection.value(irregular + " LIMIT 1").isNull {
+            if try connection.value(prefix.applied(to: irregular + " LIMIT 1")).isNull {
                 return try query(regular + orderClause(keyed: indexed))
             }
             guard !bounds.isEmpty || selection.window.upperBound < .max else {

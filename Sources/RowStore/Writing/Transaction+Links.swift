@@ -5,7 +5,9 @@ extension Transaction {
     /// Returns whether that was a change.
     @discardableResult
     package func setPair(_ edges: Edges, _ owner: Int64, _ target: Int64, exists: Bool) throws -> Bool {
-        try connection.run(exists ? edges.insertPair : edges.deletePair, [.integer(owner), .integer(target)])
+        let stored: Edges = reader.view.stored(edges)
+        try connection.run(
+            exists ? stored.insertPair : stored.deletePair, [.integer(owner), .integer(target)])
         guard connection.changes > 0 else { return false }
         pairs.append(Commit.Pair(edges: edges, owner: owner, target: target))
         return true
@@ -14,11 +16,11 @@ extension Transaction {
     /// Removes the pairs that have one of some targets, and returns their owners.
     @discardableResult
     package func removePairs(_ edges: Edges, withTargets rows: [Int64]) throws -> [Int64] {
-        try removePairs(edges, where: edges.target, among: rows).map(\.owner)
+        try removePairs(edges, where: \.target, among: rows).map(\.owner)
     }
 
     package func removePairs(_ edges: Edges, withOwners rows: [Int64]) throws {
-        try removePairs(edges, where: edges.owner, among: rows)
+        try removePairs(edges, where: \.owner, among: rows)
     }
 
     /// Gives one row's pairs to another, at the targets' end or at the owners'. Returns the far ends of those
@@ -27,7 +29,7 @@ extension Transaction {
     package func redirectPairs(_ edges: Edges, atTargets: Bool, from old: Int64, to new: Int64) throws
         -> [Int64]
     {
-        try removePairs(edges, where: atTargets ? edges.target : edges.owner, among: [old])
+        try removePairs(edges, where: atTargets ? \.target : \.owner, among: [old])
             .map { atTargets ? $0.owner : $0.target }
             .filter { try setPair(edges, atTargets ? $0 : new, atTargets ? new : $0, exists: true) }
     }
@@ -42,7 +44,7 @@ extension Transaction {
         try release([column], of: rows, in: table)
         let test: RowTest = RowTest(among: rows)
         try connection.run(
-            "UPDATE \(table.quotedName) SET \(table.list([column])) = ?\(test.arguments.count + 1) WHERE \(test.sql)",
+            "UPDATE \(table.quotedName) SET \(writer(of: table).stored.list([column])) = ?\(test.arguments.count + 1) WHERE \(test.sql)",
             test.arguments + [SQLValue(new)])
         writer(of: table).noteTarget(new, of: column)
         noteUpdate(of: [column], in: rows, table)
@@ -57,9 +59,11 @@ extension Transaction {
     }
 
     /// Folds a row that was just inserted into an older one: its attributes replace the old ones, and its links do unless they are empty.
+    ///
+    /// The old row keeps what the schema does not name.
     package func merge(_ new: Int64, into old: Int64, in table: Table) throws {
         let assignments: [String] = table.columns.map { column in
-            let name: String = table.list([column])
+            let name: String = writer(of: table).stored.list([column])
             return table.content(of: column) == .link
                 ? "\(name) = coalesce(new.\(name), old.\(name))" : "\(name) = new.\(name)"
         }
@@ -76,7 +80,7 @@ extension Transaction {
     }
 
     private func rows(of table: Table, linking column: Int, to targets: [Int64]) throws -> [Int64] {
-        let test: RowTest = RowTest(link: table.list([column]), among: targets)
+        let test: RowTest = RowTest(link: writer(of: table).stored.list([column]), among: targets)
         return try connection.integers(
             "SELECT \(Table.id) FROM \(table.quotedName) WHERE \(test.sql)", test.arguments)
     }
@@ -86,12 +90,14 @@ extension Transaction {
     }
 
     @discardableResult
-    private func removePairs(_ edges: Edges, where column: String, among rows: [Int64]) throws -> [Commit
+    private func removePairs(_ edges: Edges, where end: KeyPath<Edges, String>, among rows: [Int64]) throws
+        -> [Commit
         .Pair]
     {
-        let test: RowTest = RowTest(link: column, among: rows)
+        let stored: Edges = reader.view.stored(edges)
+        let test = RowTest(link: stored[keyPath: end], among: rows)
         let removed: [Commit.Pair] = try connection.rows(
-            "DELETE FROM \(edges.table) WHERE \(test.sql) RETURNING \(edges.owner), \(edges.target)",
+            "DELETE FROM \(stored.table) WHERE \(test.sql) RETURNING \(stored.owner), \(stored.target)",
             test.arguments
         ) { Commit.Pair(edges: edges, owner: $0.integer(at: 0), target: $0.integer(at: 1)) }
         pairs += removed

@@ -2,31 +2,6 @@ import SwiftDataSQLite
 
 /// Writes the rows of one store, all or nothing, and lists what it changes.
 package final class Transaction {
-    /// What writing one table needs, and what has been written to it.
-    final class TableWriter {
-        let table: Table
-        @exclusivity(unchecked) var changes: Commit.TableChanges
-        var insert: Statement?
-        var updates: [[Int]: Statement] = [:]
-        var lastRow: Int64?
-        /// Rows that were inserted and then folded into others, so that no one else ever saw them.
-        var mergedRows: Set<Int64> = []
-        /// By column: the target that was listed last. Many rows in turn tend to point at one.
-        @exclusivity(unchecked) private var lastTargets: [Int64]
-
-        init(_ table: Table, in store: Store) {
-            self.table = table
-            changes = Commit.TableChanges(store: store.identity, table: table)
-            lastTargets = Array(repeating: 0, count: table.columns.upperBound)
-        }
-
-        func noteTarget(_ row: Int64?, of column: Int) {
-            guard let row, lastTargets[column] != row else { return }
-            lastTargets[column] = row
-            changes.linkTargets.append(Commit.LinkTarget(column: column, row: row))
-        }
-    }
-
     /// How many rows one statement inserts, unless they would need more arguments than SQLite allows.
     private static let batchCount: Int = 64
     private static let argumentLimit: Int = 32_766
@@ -47,12 +22,14 @@ package final class Transaction {
 
     var connection: Connection { reader.connection }
 
-    var tableChanges: [Commit.TableChanges] {
-        writers.map { writer in
-            var changes: Commit.TableChanges = writer.changes
-            if !writer.mergedRows.isEmpty { changes.inserted.removeAll(where: writer.mergedRows.contains) }
-            return changes
-        }
+    var tableChanges: [Commit.TableChanges] { writers.compactMap(\.namedChanges) }
+
+    /// All that has been written, also to what the schema does not name, in the store's terms.
+    var storedChanges: (tables: [Commit.TableChanges], pairs: [Commit.Pair]) {
+        (
+            writers.map(\.storedChanges),
+            pairs.map { Commit.Pair(edges: reader.view.stored($0.edges), owner: $0.owner, target: $0.target) }
+        )
     }
 
     private init(_ reader: RowReader) {
@@ -104,12 +81,13 @@ package final class Transaction {
     /// Inserts a reserved row, asking for the value of each column.
     package func insert(_ row: Int64, into table: Table, values: (Int) throws -> SQLValue) throws {
         let writer: TableWriter = writer(of: table)
-        let statement: Statement = try writer.insert ?? connection.statement(table.insert)
+        let statement: Statement = try writer.insert ?? connection.statement(writer.stored.insert)
         writer.insert = statement
         try statement.bind(.integer(row), at: 1)
         for column in table.columns {
             try statement.bind(stored(values(column), in: column, of: table, writer), at: column + 1)
         }
+        try bindUnnamedDefaults(to: statement, from: 1, writer)
         try statement.run()
         writer.changes.inserted.append(row)
     }
@@ -119,20 +97,21 @@ package final class Transaction {
     /// Each statement opens the table and its indexes, and updates `sqlite_sequence`. That costs more than the row
     /// itself, so many rows share one.
     package func insert(_ rows: [Int64], into table: Table, values: (Int, Int) throws -> SQLValue) throws {
-        let width: Int = table.columns.upperBound
+        let writer: TableWriter = writer(of: table)
+        let width: Int = writer.stored.columns.upperBound
         let batch: Int = min(Self.batchCount, Self.argumentLimit / width)
         let batched: Int = rows.count - rows.count % batch
         if batched > 0 {
-            let writer: TableWriter = writer(of: table)
-            let statement: Statement = try connection.statement(table.insert(rowCount: batch))
+            let statement: Statement = try connection.statement(writer.stored.insert(rowCount: batch))
             defer { statement.clearArguments() }
             for offset in 0..<batched {
                 let first: Int = offset % batch * width + 1
                 try statement.bind(.integer(rows[offset]), at: first)
-                for column in 1..<width {
+                for column in table.columns {
                     try statement.bind(
                         stored(values(offset, column), in: column, of: table, writer), at: first + column)
                 }
+                try bindUnnamedDefaults(to: statement, from: first, writer)
                 if (offset + 1) % batch == 0 { try statement.run() }
             }
             writer.changes.inserted += rows[..<batched]
@@ -148,6 +127,7 @@ package final class Transaction {
     {
         guard !columns.isEmpty else { return }
         let writer: TableWriter = writer(of: table)
+        let table: Table = writer.stored
         let referring: [Int] = columns.filter { table.content(of: $0) != .value }
         if !referring.isEmpty {
             guard try release(referring, of: [row], in: table) == [row] else { return }
@@ -162,18 +142,21 @@ package final class Transaction {
         if connection.changes > 0 { writer.changes.updated.append(Commit.Update(row: row, columns: columns)) }
     }
 
-    /// Deletes rows. Links to them are left to the caller.
+    /// Deletes rows. Links to them that the schema names are left to the caller.
     package func delete(_ rows: [Int64], from table: Table) throws {
+        let table: Table = writer(of: table).stored
         try keepTombstones(of: rows, in: table)
         let existing: [Int64] = try release(table.linkColumns + table.externalColumns, of: rows, in: table)
         let test: RowTest = RowTest(among: existing)
         try connection.run("DELETE FROM \(table.quotedName) WHERE \(test.sql)", test.arguments)
         writer(of: table).changes.deleted += existing
+        if !isErasing { try removeUnnamedReferences(to: existing, of: table) }
     }
 
+    /// Takes the schema's table or the store's.
     func writer(of table: Table) -> TableWriter {
-        if let known = writers.first(where: { $0.table === table }) { return known }
-        let writer: TableWriter = TableWriter(table, in: store)
+        if let known = writers.first(where: { $0.stored === table || $0.named === table }) { return known }
+        let writer = TableWriter(table, in: store.identity, reader.view)
         writers.append(writer)
         return writer
     }
@@ -182,6 +165,7 @@ package final class Transaction {
     @discardableResult
     func release(_ columns: [Int], of rows: [Int64], in table: Table) throws -> [Int64] {
         let writer: TableWriter = writer(of: table)
+        let table: Table = writer.stored
         let (sql, arguments): (String, [SQLValue]) = table.select(columns, of: rows)
         var existing: [Int64] = []
         try connection.query(sql, arguments) { row in
@@ -195,6 +179,14 @@ package final class Transaction {
             existing.append(row.integer(at: 0))
         }
         return existing
+    }
+
+    /// `first` is the number of the row's first argument.
+    @inline(__always)
+    private func bindUnnamedDefaults(to statement: Statement, from first: Int, _ writer: TableWriter) throws {
+        for column in writer.unnamedColumns {
+            try statement.bind(writer.defaultValue(ofUnnamed: column), at: first + column)
+        }
     }
 
     @inline(__always)

@@ -25,12 +25,13 @@ package struct Imitation: OptionSet, Sendable {
     package static let zeroForNaN = Imitation(rawValue: 1 << 18)
     package static let noActorAutosave = Imitation(rawValue: 1 << 19)
     package static let vanishingRestoredModels = Imitation(rawValue: 1 << 20)
+    package static let sharedDefaults = Imitation(rawValue: 1 << 21)
 
     package static let ios18: Imitation = [
         .shuffledToMany, .unobservedDeletion, .rollbackKeepsEdits, .wholeModelWrites, .refreshOnlyByFetch,
         .cascadeAtDelete, .immediateBatchDelete, .autosaveByDefault, .singleFaults, .narrowPredicates,
         .unobservedInverses, .trappingFaults, .danglingOneToOnes, .unlistedToManyChanges, .ignoredDenyRules,
-        .zeroForNaN, .noActorAutosave, .vanishingRestoredModels,
+        .zeroForNaN, .noActorAutosave, .vanishingRestoredModels, .sharedDefaults,
     ]
     package static let ios17: Imitation = ios18.union([
         .noSaveNotifications, .trapBeforeInsertion, .noOptionalSearch,

@@ -6,18 +6,21 @@ struct MigrationRoute {
     struct Version {
         let schema: Schema
         let classes: [_ModelClass]
-        let layout: StoreLayout
+        let stored: StoreSchema
         var number: Schema.Version
 
+        var layout: StoreLayout { stored.layout }
+
         init(_ schema: Schema, classes: [_ModelClass]) {
-            (self.schema, self.classes, layout, number) = (
-                schema, classes, StoreLayout(classes), schema.version
-            )
+            self.schema = schema
+            self.classes = classes
+            stored = StoreSchema(classes)
+            number = schema.version
         }
     }
 
     struct Step {
-        /// `nil` if there is no plan.
+        /// `nil` if the step is not one of a plan's.
         let from: Version?
         let to: Version
         let stage: MigrationStage?
@@ -36,32 +39,39 @@ struct MigrationRoute {
         guard !versions.isEmpty else { return }
         try StoreAssignment.refuse(versions.flatMap { SchemaRules.problems(in: $0.classes) } + planProblems())
         // A schema made from bare types has the default number, so its models say which version it is.
-        let alike: [Version] = versions.filter { $0.layout.withoutHints == target.layout.withoutHints }
-        let same: [Version] = alike.filter { $0.classes.elementsEqual(classes, by: ===) }
+        let alike: [Version] = versions(withEntitiesOf: target.layout)
+        let same: [Version] = alike.filter { version in
+            classes.allSatisfy { own in version.classes.contains { $0 === own } }
+        }
         guard let match = same.first(where: { $0.number == schema.version }) ?? same.last ?? alike.last else {
             throw SwiftDataError.unknownSchema.because(
-                "The container's models match no version of the migration plan: "
-                    + "\(Self.difference(versions[versions.count - 1].layout, target.layout)). Add a version for them."
-            )
+                "The container's models match no version of the migration plan. "
+                    + "\(comparisonWithClosest(to: target.layout)). Add a version for them.")
         }
         target.number = match.number
     }
 
-    func steps(from layout: StoreLayout, at number: Schema.Version) throws -> [Step] {
+    func steps(from recorded: RecordedLayout, at number: Schema.Version) throws -> [Step] {
+        let layout: StoreLayout = recorded.layout
         guard !versions.isEmpty else {
-            if number > target.number && layout.withoutHints != target.layout.withoutHints {
+            if number > target.number && !recorded.includes(target.stored) {
                 throw backward(from: layout, at: number)
             }
             var last: Version = target
             last.number = max(number, target.number)
             return [Step(from: nil, to: last, stage: nil)]
         }
-        let alike: [Version] = versions.filter { $0.layout.withoutHints == layout.withoutHints }
+        // A store that has kept what some schema dropped is the same as no version, but knows those that opened it.
+        let candidates: [[Version]] = [
+            versions.filter { $0.layout.withoutHints == layout.withoutHints },
+            try versions.filter { try recorded.knows($0.layout) }, versions(withEntitiesOf: layout),
+        ]
+        let alike: [Version] = candidates.first { !$0.isEmpty } ?? []
         guard var current = alike.last(where: { $0.number <= number }) ?? alike.first else {
             if number > target.number { throw backward(from: layout, at: number) }
             throw SwiftDataError.unknownSchema.because(
-                "The store matches no version of the migration plan. Against the first, "
-                    + "\(Self.difference(layout, versions[0].layout)). Add the store's version to the plan.")
+                "The store matches no version of the migration plan. \(comparisonWithClosest(to: layout)). "
+                    + "Add the store's version to the plan.")
         }
         guard current.number <= target.number else { throw backward(from: layout, at: current.number) }
         var steps: [Step] = []
@@ -74,7 +84,26 @@ struct MigrationRoute {
             current = to
         }
         // The container's own models may differ from the plan's copy in their indexes and hints.
-        return steps + [Step(from: current, to: target, stage: nil)]
+        return steps + [Step(from: nil, to: target, stage: nil)]
+    }
+
+    /// The versions that are the same as a layout, or else those that only have more entities.
+    private func versions(withEntitiesOf layout: StoreLayout) -> [Version] {
+        let entities: [StoreLayout.Entity] = layout.withoutHints.entities
+        let including: [Version] = versions.filter {
+            entities.allSatisfy($0.layout.withoutHints.entities.contains)
+        }
+        let same: [Version] = including.filter { $0.layout.entities.count == entities.count }
+        return same.isEmpty ? including : same
+    }
+
+    private func comparisonWithClosest(to layout: StoreLayout) -> String {
+        let comparisons: [(number: Schema.Version, names: [String])] = versions.map {
+            ($0.number, Self.differences(layout, $0.layout))
+        }
+        return comparisons.min { $0.names.count < $1.names.count }.map {
+            "Against the closest, \($0), these differ: \($1.joined(separator: ", "))"
+        } ?? ""
     }
 
     private func planProblems() -> [String] {
@@ -93,11 +122,12 @@ struct MigrationRoute {
     private func backward(from layout: StoreLayout, at number: Schema.Version) -> SwiftDataError {
         .backwardMigration.because(
             "The store is at version \(number), later than the schema's \(target.number), and "
-                + "\(Self.difference(layout, target.layout)). Open it with the later models.")
+                + "these differ: \(Self.differences(layout, target.layout).joined(separator: ", ")). Open it with the later models."
+        )
     }
 
     /// Names what differs between two layouts.
-    private static func difference(_ lhs: StoreLayout, _ rhs: StoreLayout) -> String {
+    private static func differences(_ lhs: StoreLayout, _ rhs: StoreLayout) -> [String] {
         func unmatched(in one: StoreLayout, _ other: StoreLayout) -> [String] {
             one.entities.flatMap { entity -> [String] in
                 guard let match = other[entity.name] else { return [entity.name] }
@@ -111,6 +141,6 @@ struct MigrationRoute {
         let names: Set<String> = Set(
             unmatched(in: lhs.withoutHints, rhs.withoutHints)
                 + unmatched(in: rhs.withoutHints, lhs.withoutHints))
-        return "these differ: " + names.sorted().joined(separator: ", ")
+        return names.sorted()
     }
 }

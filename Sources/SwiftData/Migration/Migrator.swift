@@ -9,82 +9,82 @@ struct Migrator {
 
     private var store: Store { part.store }
 
-    private var catalog: Catalog {
-        let preserved: [(Table, [Int])] = part.classes.map { modelClass in
-            (
-                modelClass.table,
-                modelClass.attributes.filter { $0.options.options.contains(.preserveValueOnDeletion) }.map(
-                    \.column)
-            )
-        }
-        return Catalog(
-            tables: part.classes.map(\.table), edges: part.classes.flatMap(\.relationships).map(\.edges),
-            preserved: Dictionary(uniqueKeysWithValues: preserved))
-    }
-
     func run(isKnownToBeCurrent: Bool) throws {
         try Database.naming([store.url], .loadIssueModelContainer, "opened") {
-            let route: MigrationRoute = try MigrationRoute(schema: schema, classes: part.classes, plan: plan)
-            if try !isKnownToBeCurrent && !isCurrent(route) {
-                guard !store.isReadOnly else {
-                    throw SwiftDataError.loadIssueModelContainer.because(
-                        "The store at \(part.configuration.url.path) needs a migration, and is read-only. "
-                            + "Open it once with allowsSave: true.")
-                }
-                // Another process may get there first, so the store is read again under the lock.
-                try store.feed.write(to: [store]) {
-                    if try !isCurrent(route) { try migrate(route, in: $0[0]) }
-                }
-            }
-            try store.finishOpening(with: route.target.layout, catalog)
+            let route = try MigrationRoute(schema: schema, classes: part.classes, plan: plan)
+            let recorded: RecordedLayout =
+                try isKnownToBeCurrent
+                ? store.recordedLayout(knownToBe: route.target.layout)
+                : currentLayout(route) ?? migrate(route)
+            try store.finishOpening(recorded, through: route.target.stored)
         }
     }
 
-    private func storedState() throws -> (layout: StoreLayout, version: Schema.Version)? {
-        guard let recorded = try store.readRecordedLayout() else { return nil }
+    private func version(of recorded: RecordedLayout) throws -> Schema.Version {
         let numbers: [Int] = recorded.version?.split(separator: ".").compactMap { Int($0) } ?? []
         guard numbers.count == 3 else {
             throw SwiftDataError.loadIssueModelContainer.because(
                 "The store's record of its version is damaged.")
         }
-        return (recorded.layout, Schema.Version(numbers[0], numbers[1], numbers[2]))
+        return Schema.Version(numbers[0], numbers[1], numbers[2])
     }
 
-    private func isCurrent(_ route: MigrationRoute) throws -> Bool {
-        guard let stored = try storedState(), stored.layout == route.target.layout else { return false }
-        return stored.version >= route.target.number || (plan == nil && !part.configuration.allowsSave)
-    }
-
-    private func migrate(_ route: MigrationRoute, in transaction: Transaction) throws {
-        let stored: (layout: StoreLayout, version: Schema.Version)? = try storedState()
-        var layout: StoreLayout = stored?.layout ?? StoreLayout([])
-        func change(to version: MigrationRoute.Version, _ kind: LayoutChange.Kind) throws {
-            try transaction.changeLayout(
-                from: layout, to: version.layout, version: version.number.description, kind
-            ) {
-                entity, name in
-                try version.classes.first { $0.name == entity }?.attributes.first { $0.name == name }?
-                    .defaultColumn()
-            }
-            layout = version.layout
+    /// The store's record of its layout, or `nil` if opening has to change that.
+    private func currentLayout(_ route: MigrationRoute) throws -> RecordedLayout? {
+        guard let recorded = try store.readRecordedLayout() else { return nil }
+        let number: Schema.Version = try version(of: recorded)
+        if !store.isReadOnly {
+            return try number >= route.target.number && recorded.isComplete(for: route.target.stored)
+                ? recorded : nil
         }
-        guard let stored else { return try change(to: route.target, .lightweight) }
-        for step in try route.steps(from: stored.layout, at: stored.version) {
-            guard case .custom(_, _, let willMigrate, let didMigrate) = step.stage else {
-                try change(to: step.to, step.from == nil ? .unplanned : .lightweight)
+        guard recorded.serves(route.target.stored, writing: false) else { return nil }
+        return try recorded.layout == route.target.layout && number >= route.target.number
+            || route.steps(from: recorded, at: number).allSatisfy { $0.from == nil } ? recorded : nil
+    }
+
+    private func migrate(_ route: MigrationRoute) throws -> RecordedLayout {
+        guard !store.isReadOnly else {
+            throw SwiftDataError.loadIssueModelContainer.because(
+                "The store at \(part.configuration.url.path) needs a migration, and is read-only. "
+                    + "Open it once with allowsSave: true.")
+        }
+        var result: RecordedLayout!
+        // Another process may get there first, so the store is read again under the lock.
+        try store.feed.write(to: [store]) { result = try currentLayout(route) ?? migrate(route, in: $0[0]) }
+        return result
+    }
+
+    private func migrate(_ route: MigrationRoute, in transaction: Transaction) throws -> RecordedLayout {
+        @discardableResult
+        func change(to version: MigrationRoute.Version, _ step: MigrationStep, finish: () throws -> Void = {})
+            throws
+            -> RecordedLayout
+        {
+            try transaction.migrate(
+                to: version.stored, version: version.number.description, step,
+                sharesDefaults: imitation.contains(.sharedDefaults), finish: finish)
+        }
+        guard var recorded = try store.readRecordedLayout() else {
+            return try change(to: route.target, .unplanned)
+        }
+        for step in try route.steps(from: recorded, at: version(of: recorded)) {
+            guard let from = step.from, case .custom(_, _, let willMigrate, let didMigrate) = step.stage
+            else {
+                recorded = try change(
+                    to: step.to, step.from.map { .lightweight(from: $0.layout) } ?? .unplanned)
                 continue
             }
-            if let from = step.from, let willMigrate {
-                try change(to: from, .lightweight)
+            if let willMigrate {
+                try change(to: from, .unplanned)
                 try run(willMigrate, on: from)
             }
-            let old: StoreLayout = layout
-            try change(to: step.to, .custom)
-            store.allowsMissingValues = true
-            defer { store.allowsMissingValues = false }
-            if let didMigrate { try run(didMigrate, on: step.to) }
-            try transaction.checkRows(against: layout, from: old)
+            recorded = try change(to: step.to, .custom(from: from.layout)) {
+                store.allowsMissingValues = true
+                defer { store.allowsMissingValues = false }
+                if let didMigrate { try run(didMigrate, on: step.to) }
+            }
         }
+        return recorded
     }
 
     private func run(_ body: (ModelContext) throws -> Void, on version: MigrationRoute.Version) throws {

@@ -35,6 +35,8 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
 
     var placeholder: Any? { slot.placeholder }
 
+    var placeholderColumn: SQLValue? { slot.placeholderColumn }
+
     /// The value in a model's slot, or `nil` if the slot is empty.
     func value(in model: AnyObject) -> Any? {
         slot.value(in: model)
@@ -89,6 +91,7 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
 /// The typed storage of an attribute in its models.
 private protocol AttributeSlot: AnyObject {
     var placeholder: Any? { get }
+    var placeholderColumn: SQLValue? { get }
     func value(in model: AnyObject) -> Any?
     func stored(in model: AnyObject) throws -> SQLValue?
     /// Decodes a value, and stores it if there is a model.
@@ -110,6 +113,8 @@ private final class TypedSlot<Model: AnyObject, Value>: AttributeSlot {
     }
 
     var placeholder: Any? { codec.placeholder.map { $0 } }
+
+    var placeholderColumn: SQLValue? { try? codec.placeholder.map(codec.encode) }
 
     func value(in model: AnyObject) -> Any? {
         get(unsafeDowncast(model, to: Model.self)).map { $0 }

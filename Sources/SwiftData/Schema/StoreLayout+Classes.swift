@@ -13,6 +13,21 @@ extension StoreLayout {
     }
 }
 
+extension StoreSchema {
+    init(_ classes: [_ModelClass]) {
+        let attributes: [(String, Attribute)] = classes.flatMap(\.attributes).map { attribute in
+            let isPreserved: Bool = attribute.options.options.contains(.preserveValueOnDeletion)
+            let source = Attribute(placeholder: attribute.placeholderColumn, isPreserved: isPreserved) {
+                try attribute.defaultColumn()
+            }
+            return (attribute.path, source)
+        }
+        self.init(
+            layout: StoreLayout(classes), tables: classes.map(\.table),
+            attributes: Dictionary(attributes) { $1 })
+    }
+}
+
 extension AttributeProperty {
     fileprivate var layout: StoreLayout.Attribute {
         StoreLayout.Attribute(

@@ -49,20 +49,21 @@ struct DefaultStore: Sendable {
 
     /// The less that the history speaks for the program, the more alike the models must be. Many programs have an `Item`.
     private func isOwn(_ shared: Store, _ layouts: [StoreLayout]) throws -> Bool {
-        guard let stored = try shared.readRecordedLayout()?.layout else { return false }
+        guard let recorded = try shared.readRecordedLayout() else { return false }
+        let stored: StoreLayout = recorded.layout
         var writers: Set<String> = []
         try shared.read { reader in
             try reader.forEachHistoryEntry(after: 0) {
                 writers.insert($0.program).memberAfterInsert != program
             }
         }
-        return layouts.contains { own in
+        return try layouts.contains { own in
             if writers.contains(program) { return own.entities.contains { stored[$0.name] != nil } }
             // The first release kept no history.
             if writers.isEmpty {
                 return !Self.properties(of: own).isDisjoint(with: Self.properties(of: stored))
             }
-            return own.withoutHints == stored.withoutHints
+            return try recorded.knows(own)
         }
     }
 

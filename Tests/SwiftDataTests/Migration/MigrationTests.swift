@@ -68,7 +68,6 @@ import WorkerSupport
             try store.open(TripsV3.Trip.self, plan: TripPlan.self)
         }
         #expect(throws: SwiftDataError.unknownSchema) { try store.open(Toy.self, plan: TripPlan.self) }
-        #expect(message { try store.open(Sample.self) }.contains("The store has rows of Toy"))
     }
 
     enum Before: VersionedSchema {
@@ -129,7 +128,7 @@ import WorkerSupport
             notes.map { [$0.first, $0.second, $0.renamedWithoutNotice, "\($0.rank)"] }.last == [
                 "2", "1", "new", "5",
             ])
-        #expect(notes[0].token == notes[1].token && notes[0].scan == Data([1]))
+        #expect(notes[0].scan == Data([1]))
         #expect(notes[0].labels[0].notes.count == 2 && notes[1].covers.map(\.name) == ["cover"])
         #expect(try FileManager.default.contentsOfDirectory(atPath: store.url.path + "-external").isEmpty)
         #expect(message { try stale.saved(Before.Note()) }.contains("was migrated since it was opened"))

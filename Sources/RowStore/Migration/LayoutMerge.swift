@@ -1,0 +1,165 @@
+/// Works out the layout that a store needs for a schema: the schema's own, and all else that the store has.
+///
+/// Say that the store has `Note(title, color)` and `Tag`, and the schema only `Note(title, rank)`. The result is
+/// `Note(title, color, rank)` and `Tag`. Only a step of a migration plan takes anything away: what the version
+/// before it names, and the version after it does not.
+struct LayoutMerge {
+    let names: StoredNames
+    /// The schema's layout, under the store's names.
+    let wanted: StoreLayout
+    private let schema: StoreSchema
+    private let stored: StoreLayout
+    /// The version that a plan is leaving, under the store's names, or `nil` if there is no plan.
+    private let previous: StoreLayout?
+
+    init(_ schema: StoreSchema, into stored: StoreLayout, replacing previous: StoreLayout? = nil) {
+        self.schema = schema
+        self.stored = stored
+        self.previous = previous.map { StoredNames(of: $0, in: stored).applied(to: $0) }
+        names = StoredNames(of: schema.layout, in: stored, after: previous)
+        wanted = names.applied(to: schema.layout)
+    }
+
+    func result() throws -> StoreLayout {
+        guard wanted != stored else { return stored }
+        let unnamed: [StoreLayout.Entity] = stored.entities.filter {
+            wanted[$0.name] == nil && survives($0.name)
+        }
+        .map {
+            StoreLayout.Entity(name: $0.name, attributes: [], relationships: [], uniques: [], indexes: [])
+        }
+        return StoreLayout(entities: try (wanted.entities + unnamed).map(merged))
+    }
+
+    /// The schema's own name for one of ``wanted``'s attributes.
+    func declared(_ attribute: String, of entity: String) -> StoreLayout.Attribute? {
+        schema.layout[entity]?.attributes.first { names[entity, $0.name] == attribute }
+    }
+
+    private func survives(_ entity: String) -> Bool {
+        wanted[entity] != nil || previous?[entity] == nil
+    }
+
+    private func isReplaced(_ property: String, of entity: String) -> Bool {
+        previous?[entity]?.properties.contains { $0.name == property } ?? false
+    }
+
+    private func merged(_ entity: StoreLayout.Entity) throws -> StoreLayout.Entity {
+        guard let old = stored[entity.name] else { return entity }
+        let attributeSources: [String: StoreLayout.Attribute] = entity.attributes.sources(
+            among: old.attributes)
+        let linkSources: [String: StoreLayout.Relationship] = entity.relationships.sources(
+            among: old.relationships)
+        let keptAttributes: [StoreLayout.Attribute] = old.attributes.filter {
+            !attributeSources.values.contains($0) && !isReplaced($0.name, of: old.name)
+        }
+        let keptLinks: [StoreLayout.Relationship] = old.relationships
+            .filter { !linkSources.values.contains($0) }.compactMap { kept($0, of: old.name) }
+        let keptNames: [String] = keptAttributes.map(\.name) + keptLinks.map(\.name)
+        // SQLite does not tell names apart by case.
+        for name in keptNames
+        where entity.properties.contains(where: { $0.name.lowercased() == name.lowercased() }) {
+            throw LayoutError(
+                "The migration would replace the stored \(old.name).\(name) with another property of that name. "
+                    + "Choose another name, keep the data with originalName, or drop it in a migration plan.")
+        }
+        var newNames: [String: String] = Dictionary(keptNames.map { ($0, $0) }) { $1 }
+        for (name, source) in attributeSources { newNames[source.name] = name }
+        for (name, source) in linkSources where source.isToMany == false {
+            if entity.relationships.contains(where: { $0.name == name && !$0.isToMany }) {
+                newNames[source.name] = name
+            }
+        }
+        func columnLists(_ lists: KeyPath<StoreLayout.Entity, [[String]]>) -> [[String]] {
+            let replaced: [[String]] = previous?[old.name]?[keyPath: lists] ?? []
+            let others: [[String]] = old[keyPath: lists]
+                .filter { !replaced.contains($0) && $0.allSatisfy { newNames[$0] != nil } }
+                .map { $0.compactMap { newNames[$0] } }
+            return entity[keyPath: lists] + others.filter { !entity[keyPath: lists].contains($0) }
+        }
+        return StoreLayout.Entity(
+            name: entity.name,
+            attributes: entity.attributes.map { merged($0, of: old.name, with: attributeSources[$0.name]) }
+                + keptAttributes,
+            relationships: entity.relationships.map { merged($0, of: old.name, with: linkSources[$0.name]) }
+                + keptLinks,
+            uniques: columnLists(\.uniques), indexes: columnLists(\.indexes))
+    }
+
+    /// With no plan, a stored `nil` stays, and a build that requires a value reads its default in its place. But
+    /// one default cannot stand for many where each row needs its own, as with `UUID()`: those rows are filled.
+    private func merged(
+        _ attribute: StoreLayout.Attribute, of entity: String, with source: StoreLayout.Attribute?
+    )
+        -> StoreLayout.Attribute
+    {
+        guard previous == nil, let source else { return attribute }
+        var result: StoreLayout.Attribute = attribute.keepingHints(of: source)
+        if source.isOptional && !attribute.isOptional {
+            let fallback: AttributeDefault? = declared(attribute.name, of: entity).flatMap {
+                schema.fallback(for: $0, of: entity)
+            }
+            result.isOptional = fallback?.isDistinct != true
+        }
+        return result
+    }
+
+    private func merged(
+        _ relationship: StoreLayout.Relationship, of entity: String, with source: StoreLayout.Relationship?
+    ) -> StoreLayout.Relationship {
+        guard let source else { return relationship }
+        var result: StoreLayout.Relationship =
+            previous == nil ? relationship.keepingHints(of: source) : relationship
+        if previous == nil && source.isOptional && !relationship.isToMany { result.isOptional = true }
+        if result.inverse == nil, let far = stored.inverse(of: source),
+            heir(of: far, in: source.destination) == nil,
+            kept(far, of: source.destination)?.inverse == relationship.name
+        {
+            result.inverse = far.name
+        }
+        return result
+    }
+
+    /// What becomes of a stored relationship that the schema does not name.
+    ///
+    /// If the schema names its inverse, all its links are there too. It then stays only if writing the inverse
+    /// keeps it right, and otherwise a build that names it makes it again from the inverse.
+    private func kept(_ relationship: StoreLayout.Relationship, of entity: String) -> StoreLayout
+        .Relationship?
+    {
+        guard !isReplaced(relationship.name, of: entity), survives(relationship.destination) else {
+            return nil
+        }
+        guard let far = stored.inverse(of: relationship) else { return relationship }
+        var result: StoreLayout.Relationship = relationship
+        if let heir = heir(of: far, in: relationship.destination), heir.destination == entity {
+            guard heir.inverse == nil, relationship.isToMany, heir.isToMany == far.isToMany else {
+                return nil
+            }
+            result.inverse = heir.name
+        } else if isReplaced(far.name, of: relationship.destination) {
+            result.inverse = nil
+        }
+        return result
+    }
+
+    /// The relationship of the schema that takes a stored one's links.
+    private func heir(of relationship: StoreLayout.Relationship, in entity: String) -> StoreLayout
+        .Relationship?
+    {
+        let own: [StoreLayout.Relationship] = wanted[entity]?.relationships ?? []
+        let sources: [String: StoreLayout.Relationship] = own.sources(
+            among: stored[entity]?.relationships ?? [])
+        return own.first { sources[$0.name] == relationship }
+    }
+}
+
+extension StoredProperty {
+    /// A build that lacks these hints may be older than the one that gave them, which still needs them.
+    fileprivate func keepingHints(of source: Self) -> Self {
+        var result: Self = self
+        if originalName.isEmpty { result.originalName = source.originalName }
+        if hashModifier == nil { result.hashModifier = source.hashModifier }
+        return result
+    }
+}

@@ -1,0 +1,47 @@
+import SwiftDataSQLite
+
+// Keeping right what the store has and the schema does not name.
+extension Transaction {
+    /// Takes deleted rows out of the unnamed relationships.
+    ///
+    /// It never cascades: the relationship may be one that was removed from the models, along with its rule.
+    func removeUnnamedReferences(to rows: [Int64], of table: Table) throws {
+        for reference in reader.view.unnamedReferences[table.name] ?? [] {
+            switch reference {
+            case .pairs(let edges):
+                try removePairs(edges, withTargets: rows)
+            case .link(let owner, let column, let isRequired):
+                guard try !redirectLinks(column, of: owner, from: rows, to: nil).isEmpty && isRequired else {
+                    continue
+                }
+                throw LayoutError(
+                    "A \(table.name) cannot be deleted while the stored \(owner.name).\(owner.name(of: column)) "
+                        + "requires it. Add \(owner.name) to the schema, or drop it in a migration plan.")
+            }
+        }
+    }
+
+    /// Before a duplicate is deleted, gives the row that stays its unnamed links, and the values that that row lacks.
+    package func handOverUnnamed(from duplicate: Int64, to kept: Int64, in table: Table) throws {
+        let writer: TableWriter = writer(of: table)
+        if !writer.unnamedColumns.isEmpty, let given = try reader.storedValues(in: duplicate, table),
+            let own = try reader.storedValues(in: kept, table)
+        {
+            let columns: [Int] = writer.unnamedColumns.filter {
+                own[$0] != given[$0] && own[$0] == writer.defaultValue(ofUnnamed: $0)
+            }
+            try update(kept, in: table, columns: columns) { column in
+                let isExternal: Bool = writer.stored.content(of: column) == .externalValue
+                return try (isExternal ? store.file(named: given[column]) : nil).map(externalValue)
+                    ?? given[column]
+            }
+        }
+        for reference in reader.view.unnamedReferences[table.name] ?? [] {
+            switch reference {
+            case .pairs(let edges): try redirectPairs(edges, atTargets: true, from: duplicate, to: kept)
+            case .link(let owner, let column, _):
+                try redirectLinks(column, of: owner, from: [duplicate], to: kept)
+            }
+        }
+    }
+}
