@@ -77,6 +77,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
             "\\.?.\(property.identifier)",
             "{ $0.\(property.slot) }",
             "{ $0.\(property.slot) = $1 }",
+            property.defaultValue.map { "{ \($0) }" } ?? "nil",
         ]
         let method: String = property.isTransformable ? "addTransformable" : "add"
         let rules: String = "\n_$model.addRules(\(model)._$rules(\(property.identifier): ()))"

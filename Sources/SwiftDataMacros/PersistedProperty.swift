@@ -29,8 +29,12 @@ struct PersistedProperty {
 
     var type: TypeSyntax? { binding.typeAnnotation?.type.trimmed }
 
-    /// Whether the property has a value before any initializer sets it.
-    var hasDefault: Bool { binding.initializer != nil || type?.wrappedType != nil }
+    /// The value that the property has before any initializer sets it.
+    var defaultValue: ExprSyntax? {
+        binding.initializer?.value.trimmed ?? (type?.wrappedType == nil ? nil : ExprSyntax("nil"))
+    }
+
+    var hasDefault: Bool { defaultValue != nil }
 
     var isArray: Bool {
         guard let type = type.map({ $0.wrappedType ?? $0 }) else { return false }

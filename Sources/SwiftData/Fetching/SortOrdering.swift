@@ -112,7 +112,7 @@ struct SortOrdering {
         return comparator == .lexical ? .lexical : comparator == .localized ? .localized : .standard
     }
 
-    /// A model whose every property can be read: a saved one, an inserted one, or else a blank.
+    /// A model whose every property can be read: a saved one, an inserted one, or else a placeholder.
     private static func anyModel(of modelClass: _ModelClass, in workspace: Workspace) throws -> Node? {
         let first: Selection = Selection(modelClass.table)
         first.window = 0..<1
@@ -120,11 +120,10 @@ struct SortOrdering {
         if let new = workspace.changes.inserted.first(where: { $0.record.modelClass === modelClass }) {
             return new
         }
-        let blank: Node = modelClass.makePlaceholder()
         let isWhole: Bool = modelClass.attributes.allSatisfy {
-            $0.value(in: blank.model) != nil || $0.placeholder != nil
+            $0.hasDefault || $0.placeholder != nil
         }
-        return isWhole && modelClass.toOnes.allSatisfy(\.isOptional) ? blank : nil
+        return isWhole && modelClass.toOnes.allSatisfy(\.isOptional) ? modelClass.makePlaceholder() : nil
     }
 
     private static func unsupported(in modelClass: _ModelClass) -> SwiftDataError {

@@ -110,11 +110,9 @@ struct ModelChanges {
 
     /// A value that no longer decodes, as after a change of its type, is left out.
     private func values(in tombstone: Tombstone, _ modelClass: _ModelClass) -> [(AnyKeyPath, Any)] {
-        let blank: AnyObject = modelClass.makeBlank()
-        defer { Callbacks.release(blank) }
-        return tombstone.values.compactMap { column, stored in
+        tombstone.values.compactMap { column, stored in
             guard !stored.isNull, let attribute = modelClass.property(inColumn: column) as? AttributeProperty,
-                (try? attribute.load(stored, into: blank)) != nil, let value = attribute.value(in: blank)
+                let value = try? attribute.decoded(stored)
             else { return nil }
             return (attribute.keyPath, (value as? any AnyOptional)?.wrappedValue ?? value)
         }

@@ -10,20 +10,20 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
     let valueType: Any.Type
     private let slot: any AttributeSlot
     private let shortCut: ColumnGetter?
-    private let makeBlank: () -> AnyObject
+    let hasDefault: Bool
 
     init<Model: _DeclaredModel, Value>(
         _ site: Site, _ options: Schema.Attribute, codec: Codec<Value>, get: @escaping (Model) -> Value?,
-        set: @escaping (Model, Value?) -> Void
+        set: @escaping (Model, Value?) -> Void, makeDefault: (() -> Value)?
     ) {
         self.kind = codec.kind
         self.isExternal = codec.kind == .data && options.options.contains(.externalStorage)
         self.options = options
         self.valueType = Value.self
-        self.slot = TypedSlot(codec: codec, get: get, set: set)
+        self.slot = TypedSlot(codec: codec, get: get, set: set, makeDefault: makeDefault)
         self.shortCut =
             codec.kind == .transformed ? nil : ColumnGetter { get(unsafeDowncast($0, to: Model.self)) }
-        self.makeBlank = { Model(_$blank: _Blank()) }
+        self.hasDefault = makeDefault != nil
         super.init(site, isOptional: Value.self is any AnyOptional.Type, isStored: !options.isTransient)
     }
 
@@ -45,11 +45,7 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
     /// The column value of a model's slot, or `nil` if the slot is empty.
     func stored(in model: AnyObject) throws -> SQLValue? {
         if let shortCut { return shortCut.stored(model) }
-        do {
-            return try slot.stored(in: model)
-        } catch {
-            throw SwiftDataError.modelValidationFailure.because("\(path) cannot be encoded: \(error).")
-        }
+        return try namingFailure { try slot.stored(in: model) }
     }
 
     /// Decodes a value into a model's slot. An error names the row, if that is given.
@@ -77,14 +73,31 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
         return text.utf8.sorted() == other.text?.utf8.sorted() && slot.areEqual(one, other)
     }
 
+    /// The default, evaluated anew, or `nil` if there is none.
+    func defaultValue() -> Any? {
+        slot.defaultValue()
+    }
+
     /// The column value of the default, evaluated anew, or `nil` if there is no default.
     package func defaultColumn() throws -> SQLValue? {
-        try stored(in: makeBlank())
+        try namingFailure(slot.defaultColumn)
     }
 
     /// Throws unless a fetch could read this column value.
     package func check(_ value: SQLValue) throws {
-        try slot.load(value, into: nil)
+        _ = try decoded(value)
+    }
+
+    func decoded(_ value: SQLValue) throws -> Any {
+        try slot.decoded(value)
+    }
+
+    private func namingFailure(_ encode: () throws -> SQLValue?) throws -> SQLValue? {
+        do {
+            return try encode()
+        } catch {
+            throw SwiftDataError.modelValidationFailure.because("\(path) cannot be encoded: \(error).")
+        }
     }
 }
 
@@ -94,8 +107,10 @@ private protocol AttributeSlot: AnyObject {
     var placeholderColumn: SQLValue? { get }
     func value(in model: AnyObject) -> Any?
     func stored(in model: AnyObject) throws -> SQLValue?
-    /// Decodes a value, and stores it if there is a model.
-    func load(_ value: SQLValue, into model: AnyObject?) throws
+    func defaultValue() -> Any?
+    func defaultColumn() throws -> SQLValue?
+    func decoded(_ value: SQLValue) throws -> Any
+    func load(_ value: SQLValue, into model: AnyObject) throws
     func clear(in model: AnyObject)
     /// Whether the type is `Equatable`, and two column values decode to equal values.
     func areEqual(_ one: SQLValue, _ other: SQLValue) -> Bool
@@ -105,11 +120,16 @@ private final class TypedSlot<Model: AnyObject, Value>: AttributeSlot {
     private let codec: Codec<Value>
     private let get: (Model) -> Value?
     private let set: (Model, Value?) -> Void
+    private let makeDefault: (() -> Value)?
 
-    init(codec: Codec<Value>, get: @escaping (Model) -> Value?, set: @escaping (Model, Value?) -> Void) {
+    init(
+        codec: Codec<Value>, get: @escaping (Model) -> Value?, set: @escaping (Model, Value?) -> Void,
+        makeDefault: (() -> Value)?
+    ) {
         self.codec = codec
         self.get = get
         self.set = set
+        self.makeDefault = makeDefault
     }
 
     var placeholder: Any? { codec.placeholder.map { $0 } }
@@ -125,9 +145,21 @@ private final class TypedSlot<Model: AnyObject, Value>: AttributeSlot {
         return try codec.encode(value)
     }
 
-    func load(_ value: SQLValue, into model: AnyObject?) throws {
+    func defaultValue() -> Any? {
+        makeDefault.map { $0() as Any }
+    }
+
+    func defaultColumn() throws -> SQLValue? {
+        try makeDefault.map { try codec.encode($0()) }
+    }
+
+    func decoded(_ value: SQLValue) throws -> Any {
+        try codec.decode(value)
+    }
+
+    func load(_ value: SQLValue, into model: AnyObject) throws {
         let decoded: Value = try codec.decode(value)
-        if let model { set(unsafeDowncast(model, to: Model.self), decoded) }
+        set(unsafeDowncast(model, to: Model.self), decoded)
     }
 
     func clear(in model: AnyObject) {

@@ -31,7 +31,7 @@ public final class _ModelClass: @unchecked Sendable {
 
     let type: any _DeclaredModel.Type
     let objectAccess: _ObjectAccess
-    /// Makes a model that has only its default values.
+    /// Makes a model that has only its default values, to stand for a row that is gone.
     let makeBlank: () -> AnyObject
     /// Makes a model that has what the reader could fill in of a row.
     let make: (inout _RowReader) -> AnyObject

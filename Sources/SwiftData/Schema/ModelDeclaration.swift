@@ -4,7 +4,7 @@ import StoreContract
 /// Collects a model's properties from the code that `@Model` generates.
 ///
 /// Each property comes with its key path, the same key path from an optional model (to recognise
-/// `\.trip?.name`), and the getter and setter of its slot.
+/// `\.trip?.name`), the getter and setter of its slot, and its default value if it has one.
 public final class _ModelDeclaration {
     let name: String
     private(set) var properties: [ModelProperty] = []
@@ -20,6 +20,7 @@ public final class _ModelDeclaration {
     public func add<Model: _DeclaredModel, Value: Codable, Chained>(
         _ name: String, _ keyPath: KeyPath<Model, Value>, _ chained: KeyPath<Model?, Chained>,
         _ get: @escaping (Model) -> Value?, _ set: @escaping (Model, Value?) -> Void,
+        _ makeDefault: (() -> Value)?,
         attribute: Schema.Attribute = .init(), relationship: Schema.Relationship? = nil
     ) {
         if relationship != nil {
@@ -27,22 +28,28 @@ public final class _ModelDeclaration {
                 "\(self.name).\(name) holds no models, so it is no relationship. Remove @Relationship.")
         }
         properties.append(
-            AttributeProperty(site(name, keyPath, chained), attribute, codec: .standard, get: get, set: set))
+            AttributeProperty(
+                site(name, keyPath, chained), attribute, codec: .standard, get: get, set: set,
+                makeDefault: makeDefault))
     }
 
     public func addTransformable<Model: _DeclaredModel, Value, Chained>(
         _ name: String, _ keyPath: KeyPath<Model, Value>, _ chained: KeyPath<Model?, Chained>,
         _ get: @escaping (Model) -> Value?, _ set: @escaping (Model, Value?) -> Void,
+        _ makeDefault: (() -> Value)?,
         attribute: Schema.Attribute
     ) {
         let codec: Codec<Value> = .transformed(by: attribute.transformer)
         properties.append(
-            AttributeProperty(site(name, keyPath, chained), attribute, codec: codec, get: get, set: set))
+            AttributeProperty(
+                site(name, keyPath, chained), attribute, codec: codec, get: get, set: set,
+                makeDefault: makeDefault))
     }
 
     public func add<Model: _DeclaredModel, Value: _RelationshipType, Chained>(
         _ name: String, _ keyPath: KeyPath<Model, Value>, _ chained: KeyPath<Model?, Chained>,
         _ get: @escaping (Model) -> Value?, _ set: @escaping (Model, Value?) -> Void,
+        _ makeDefault: (() -> Value)?,
         attribute: Schema.Attribute? = nil, relationship: Schema.Relationship = .init()
     ) {
         if attribute != nil {
@@ -51,7 +58,7 @@ public final class _ModelDeclaration {
         }
         properties.append(
             RelationshipProperty(site(name, keyPath, chained), relationship, shape: Value._shape) {
-                get(unsafeDowncast($0, to: Model.self))?._holdsModels ?? false
+                makeDefault?()._holdsModels ?? false
             })
     }
 

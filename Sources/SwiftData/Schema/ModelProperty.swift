@@ -44,8 +44,8 @@ package final class RelationshipProperty: ModelProperty, @unchecked Sendable {
     package let isToMany: Bool
     let options: Schema.Relationship
     let destinationType: any _DeclaredModel.Type
-    /// Whether the default value, as found in a blank model, holds a model.
-    let defaultHoldsModels: (AnyObject) -> Bool
+    /// Whether the default value holds a model.
+    let defaultHoldsModels: () -> Bool
 
     /// What another macro on the property asks of the store.
     var rules: RelationshipRules?
@@ -60,7 +60,7 @@ package final class RelationshipProperty: ModelProperty, @unchecked Sendable {
 
     init(
         _ site: Site, _ options: Schema.Relationship, shape: _RelationshipShape,
-        defaultHoldsModels: @escaping (AnyObject) -> Bool
+        defaultHoldsModels: @escaping () -> Bool
     ) {
         self.isToMany = shape.isToMany
         self.options = options

@@ -89,11 +89,11 @@ extension Schema {
             self.init(options, originalName ?? "", hashModifier)
         }
 
-        convenience init(_ property: AttributeProperty, blank: AnyObject) {
+        convenience init(_ property: AttributeProperty) {
             self.init(property.options.options, property.options.originalName, property.options.hashModifier)
             name = property.name
             type = PropertyType(property.valueType)
-            defaultValue = property.value(in: blank).flatMap {
+            defaultValue = property.defaultValue().flatMap {
                 ($0 as? any AnyOptional).map(\.wrappedValue) ?? $0
             }
         }

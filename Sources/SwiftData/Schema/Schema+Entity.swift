@@ -89,9 +89,8 @@ extension Schema {
         }
 
         convenience init(_ modelClass: _ModelClass) {
-            let blank: AnyObject = modelClass.makeBlank()
             let properties: [Property] = modelClass.properties.compactMap { property in
-                (property as? AttributeProperty).map { .attribute(Attribute($0, blank: blank)) }
+                (property as? AttributeProperty).map { .attribute(Attribute($0)) }
                     ?? (property as? RelationshipProperty).map { .relationship(Relationship($0)) }
             }
             self.init(

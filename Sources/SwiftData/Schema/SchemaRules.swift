@@ -17,18 +17,15 @@ package enum SchemaRules {
     package static func cloudKitProblems(in classes: [_ModelClass]) -> [String] {
         let outline: SchemaOutline = SchemaOutline(classes.flatMap(\.relationships).map(\.outline))
         return classes.flatMap { modelClass -> [SchemaOutline.Violation] in
-            let blank: AnyObject = modelClass.makeBlank()
-            return outline.cloudKitViolations(
+            outline.cloudKitViolations(
                 of: modelClass.name,
-                required: modelClass.attributes.filter { !$0.isOptional && $0.value(in: blank) == nil }.map(
-                    \.name),
+                required: modelClass.attributes.filter { !$0.isOptional && !$0.hasDefault }.map(\.name),
                 uniques: Set(modelClass.uniques.map { $0.map(\.name) }))
         }
         .map { "CloudKit's rules: \($0.sentences)" }
     }
 
     private static func problems(in modelClass: _ModelClass) -> [String] {
-        let blank: AnyObject = modelClass.makeBlank()
         var problems: [String] = modelClass.problems
         if modelClass.name.lowercased().hasPrefix("sqlite_") {
             problems.append("\(modelClass.name) has a name that SQLite reserves. Rename it.")
@@ -37,10 +34,10 @@ package enum SchemaRules {
             .map { "\($0.path) has a reserved name. Rename it." }
         problems += caseClashes(modelClass.properties, name: \.name)
             .map { "\($0.map(\.path).joined(separator: " and ")) differ only in case. Rename one." }
-        problems += modelClass.relationships.filter { $0.defaultHoldsModels(blank) }
+        problems += modelClass.relationships.filter { $0.defaultHoldsModels() }
             .map { "\($0.path) has a model as its default value. Make that model in the initializer." }
         problems += modelClass.properties.compactMap { $0 as? AttributeProperty }
-            .filter { !$0.isStored && $0.value(in: blank) == nil }
+            .filter { !$0.isStored && !$0.hasDefault }
             .map { "\($0.path) is ephemeral and has no default. Give it one, or make it optional." }
         return problems
     }
