@@ -12,7 +12,8 @@ final class ToManyLink {
     @exclusivity(unchecked) private var models: [AnyObject] = []
     /// Removed models, which leave the array at the next read.
     @exclusivity(unchecked) private var leavers: Set<ObjectIdentifier> = []
-    @exclusivity(unchecked) private var memberSet: Set<ObjectIdentifier>?
+    /// The same as `models`, once there are too many to search.
+    @exclusivity(unchecked) private var modelSet: Set<ObjectIdentifier>?
     /// The typed array that the user sees. It is always a prefix of `models`.
     private var view: (any ArrayView)?
     /// The members that an edit in place was shown, while that edit lasts.
@@ -43,33 +44,30 @@ final class ToManyLink {
     func unload() {
         compact()
         isLoaded = false
-        memberSet = nil
+        modelSet = nil
         view = nil
     }
 
     func contains(_ model: AnyObject) -> Bool {
-        if memberSet == nil && models.count > Self.smallCount {
-            memberSet = Set(members.map(ObjectIdentifier.init))
-        }
-        return memberSet?.contains(ObjectIdentifier(model)) ?? members.contains { $0 === model }
+        holds(model) && !leavers.contains(ObjectIdentifier(model))
     }
 
     func add(_ model: AnyObject) {
-        memberSet?.insert(ObjectIdentifier(model))
-        if leavers.isEmpty || leavers.remove(ObjectIdentifier(model)) == nil { models.append(model) }
+        // A leaver is still in the array, unless it was removed without being a member.
+        if !leavers.isEmpty && leavers.remove(ObjectIdentifier(model)) != nil && holds(model) { return }
+        modelSet?.insert(ObjectIdentifier(model))
+        models.append(model)
     }
 
-    /// If the link is loaded, the model must be a member: otherwise adding it next would only cancel this.
     func remove(_ model: AnyObject) {
-        memberSet?.remove(ObjectIdentifier(model))
         if isLoaded { leavers.insert(ObjectIdentifier(model)) }
     }
 
     /// Replaces a range of the members.
     func replace(_ range: Range<Int>, with new: [AnyObject]) {
-        if memberSet != nil {
-            memberSet?.subtract(models[range].lazy.map(ObjectIdentifier.init))
-            memberSet?.formUnion(new.lazy.map(ObjectIdentifier.init))
+        if modelSet != nil {
+            modelSet?.subtract(models[range].lazy.map(ObjectIdentifier.init))
+            modelSet?.formUnion(new.lazy.map(ObjectIdentifier.init))
         }
         view?.truncate(to: range.lowerBound)
         models.replaceSubrange(range, with: new)
@@ -139,6 +137,13 @@ final class ToManyLink {
         return new
     }
 
+    private func holds(_ model: AnyObject) -> Bool {
+        if modelSet == nil && models.count > Self.smallCount {
+            modelSet = Set(models.map(ObjectIdentifier.init))
+        }
+        return modelSet?.contains(ObjectIdentifier(model)) ?? models.contains { $0 === model }
+    }
+
     private func compact() {
         guard let leaver = leavers.first else { return }
         assert(Callbacks.areDeferred)
@@ -150,6 +155,7 @@ final class ToManyLink {
             view?.remove(at: offset)
             Callbacks.release(models.remove(at: offset))
         }
+        modelSet?.subtract(leavers)
         leavers = []
     }
 }
