@@ -22,6 +22,8 @@ extension Connection {
         return connection.usesLog ? connection : try Connection(path: path, mode: .readOnly)
     }
 
+    package var isImmutable: Bool { mode == .immutable }
+
     /// Whether the file is read as immutable, and another connection may be writing it. Then use ``reopened()``.
     package var isOutdated: Bool {
         guard mode == .immutable, let logPath else { return false }

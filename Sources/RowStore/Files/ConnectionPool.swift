@@ -111,11 +111,13 @@ final class ConnectionPool: @unchecked Sendable {
     private static func read<Result>(through connection: Connection, _ body: (Connection) throws -> Result)
         throws -> Result
     {
-        let result: Result = try body(connection)
+        guard connection.isImmutable else { return try body(connection) }
+        // A file that changes under an immutable connection can give wrong rows, or look damaged.
+        let outcome = Swift.Result { try body(connection) }
         guard !connection.isOutdated else {
             throw StoreError("a process that can write it opened it during this read. Try again")
         }
-        return result
+        return try outcome.get()
     }
 
     private func replaceOutdatedWriter() throws {

@@ -41,7 +41,10 @@ struct DefaultStore: Sendable {
                     try copy.make(from: shared)
                 }
             } catch {
-                throw Database.failure([sharedURL], .loadIssueModelContainer, "copied to \(url.path)", error)
+                let cause: String = (error as? CocoaError)?.localizedDescription ?? "\(error)"
+                throw SwiftDataError.loadIssueModelContainer.because(
+                    "The store at \(sharedURL.path) cannot be copied to \(url.path): \(cause). "
+                        + "To start with an empty store, move that one away.")
             }
             return try open()
         }

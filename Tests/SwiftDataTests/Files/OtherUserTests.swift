@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import SwiftData
 import SwiftDataSQLite
 import TestSupport
@@ -47,6 +48,20 @@ import WorkerSupport
         #expect(try reader.ask() == "b 3")
         #expect(try Worker("read", store.url.path).finish() == ["1"])
         #expect(try reader.finish() == [])
+    }
+
+    @Test(arguments: [true, false]) func aReadThatAWriterOvertakesIsRefusedAndTheNextIsRight(fails: Bool)
+        throws
+    {
+        let rows = try #require(try Store.source(at: store.url))
+        let refusal = message {
+            try rows.read { _ -> Void in
+                try post(in: store.open(Ledger.self))
+                if fails { throw CocoaError(.fileReadCorruptFile) }
+            }
+        }
+        #expect(refusal.contains("Try again"))
+        #expect(try rows.read { try $0.connection.integers("SELECT saves FROM Ledger") } == [1])
     }
 
     @Test func aReaderMakesNoFileThatTheOwnerCouldNotWrite() throws {
