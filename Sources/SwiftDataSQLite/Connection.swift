@@ -20,6 +20,8 @@ package final class Connection {
     let mode: Mode
     /// `nil` unless the connection writes a file.
     private(set) var checkpointer: Checkpointer?
+    /// The `-wal` file that a store's writer has open.
+    private var logInode: ino_t?
     let callbacks: Callbacks = Callbacks()
     @exclusivity(unchecked) private var statements: StatementCache = StatementCache()
 
@@ -80,7 +82,17 @@ package final class Connection {
         guard let name = sqlite3_db_filename(handle, "main"), path != nil else { return false }
         var hasMoved: Int32 = 0
         sqlite3_file_control(handle, "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved)
-        return hasMoved != 0 || (mode == .readWrite && access(sqlite3_filename_wal(name), F_OK) != 0)
+        return hasMoved != 0 || (mode == .readWrite && Self.inode(of: sqlite3_filename_wal(name)) != logInode)
+    }
+
+    /// Lets ``hasLostItsFile`` tell the log that is open now from a later one of the same name.
+    func rememberLog() {
+        logInode = logPath?.withCString(Self.inode)
+    }
+
+    private static func inode(of path: UnsafePointer<CChar>) -> ino_t? {
+        var status = stat()
+        return stat(path, &status) == 0 ? status.st_ino : nil
     }
 
     /// The rows that statements have inserted, updated or deleted, as SQLite counts them.

@@ -55,6 +55,7 @@ package struct FileFormat: Sendable {
                 try create(connection)
             }
         }
+        connection.rememberLog()
         return connection
     }
 
@@ -75,6 +76,7 @@ package struct FileFormat: Sendable {
             : try Connection(path: file.path, mode: isReadOnly ? .readOnly : .readWrite)
         do {
             _ = try isBlank(connection)
+            if hasLog { try checkLog(of: file, through: connection) }
             let pageSize: Int = Int(try connection.value("PRAGMA page_size").integer ?? 1)
             guard size % pageSize == 0 || hasLog else {
                 throw Refusal(description: "it is truncated, or no database", isDamage: true)
@@ -85,6 +87,20 @@ package struct FileFormat: Sendable {
             throw Refusal(description: "it is truncated or damaged (\(error))", isDamage: true)
         }
         return connection
+    }
+
+    /// SQLite would drop the commits that damage hides, and then write over them or delete the log.
+    private func checkLog(of file: URL, through connection: Connection) throws {
+        // After a commit by a connection that is still open, SQLite goes by its index and does not read the log again.
+        guard try connection.value("PRAGMA journal_mode").text == "wal",
+            swiftdata_commit_count(connection.handle) <= 0,
+            let offset = try WriteAheadLog(ofDatabaseAt: file).offsetOfDamage()
+        else { return }
+        throw Refusal(
+            description:
+                "its -wal file is damaged, and SQLite would drop the saves that come after the damage. "
+                + "Restore a backup, or cut that file to \(offset) bytes to go on without them",
+            isDamage: true)
     }
 
     /// Whether the database is still to be made. Throws if it is of another format, or a newer one.

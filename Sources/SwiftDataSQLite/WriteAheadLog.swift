@@ -8,8 +8,8 @@ import Foundation
 package struct WriteAheadLog {
     private struct Break: Equatable {
         let header: Data
-        /// The number of the first bad frame, from 0.
-        let frame: Int
+        /// How many bytes of the file come before the first bad frame.
+        let offset: Int
     }
 
     private static let headerSize: Int = 32
@@ -23,9 +23,14 @@ package struct WriteAheadLog {
 
     /// Whether damage hides transactions that were committed. Damage to the last one alone does not show.
     package func hidesCommits() throws -> Bool {
+        try offsetOfDamage() != nil
+    }
+
+    /// Where the damage that hides commits starts, if there is any.
+    func offsetOfDamage() throws -> Int? {
         // A writer that overtakes the reading looks like a break, but not twice in one place.
-        guard let found = try findBreak() else { return false }
-        return try findBreak() == found
+        guard let found = try findBreak(), try findBreak() == found else { return nil }
+        return found.offset
     }
 
     private func findBreak() throws -> Break? {
@@ -41,7 +46,7 @@ package struct WriteAheadLog {
             (512...65_536).contains(pageSize)
         else {
             // The header is flushed before any frame is written.
-            return try file.read(upToCount: 1)?.isEmpty == false ? Break(header: header, frame: 0) : nil
+            return try file.read(upToCount: 1)?.isEmpty == false ? Break(header: header, offset: 0) : nil
         }
         let frameSize: Int = Self.frameHeaderSize + pageSize
         var wholeFrames: Int = 0
@@ -58,7 +63,9 @@ package struct WriteAheadLog {
             }
             let isWhole: Bool = isCurrent && sum.matches(frame, at: 16)
             (sum.first, sum.second) = (frame.word(at: 16), frame.word(at: 20))
-            if isWhole && isCommit && followsCommit { return Break(header: header, frame: wholeFrames) }
+            if isWhole && isCommit && followsCommit {
+                return Break(header: header, offset: Self.headerSize + wholeFrames * frameSize)
+            }
             isBroken = isBroken || !isWhole
             if !isBroken { wholeFrames += 1 }
             followsCommit = isBroken && (isCommit || (followsCommit && isWhole))

@@ -106,6 +106,12 @@ import Testing
         #expect(context.hasChanges)
     }
 
+    /// Other processes do that if this one has dropped its locks: one closes the store, and the next opens it.
+    @Test func aSaveThrowsOnceTheLogIsReplaced() throws {
+        try Data().write(to: store.url.sideFile("-wal"), options: .atomic)
+        #expect(message { try context.saved(Toy("Top")) }.contains("removed or replaced"))
+    }
+
     @Test func aSaveThrowsOnceAnotherStoreHasTakenTheFolder() throws {
         try FileManager.default.removeItem(at: store.folder)
         let successor = try store.open(Person.self)

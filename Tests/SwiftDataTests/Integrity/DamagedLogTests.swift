@@ -24,12 +24,23 @@ import Testing
         withExtendedLifetime(context) {}
     }
 
-    /// Checks a store that has a log, and then opens it.
-    func outcome(with log: Data) throws -> (isSeen: Bool, toys: Int) {
+    func makeStore(with log: Data) throws -> TemporaryStore {
         let store = try TemporaryStore()
         try file.write(to: store.url)
-        try log.write(to: URL(fileURLWithPath: store.url.path + "-wal"))
+        try log.write(to: store.url.sideFile("-wal"))
+        return store
+    }
+
+    /// Checks a store that has a log, and then opens it, after cutting the log if the refusal says so.
+    func outcome(with log: Data) throws -> (isSeen: Bool, toys: Int) {
+        let store = try makeStore(with: log)
         let problems = try ModelContainer.checkIntegrity(ofStoreAt: store.url, for: Schema([Toy.self]))
+        if !problems.isEmpty {
+            let refusal = message { try store.open(Toy.self) }
+            let size = try #require(
+                refusal.firstMatch(of: /cut that file to (\d+) bytes/).flatMap { Int($0.1) })
+            try log.prefix(size).write(to: store.url.sideFile("-wal"))
+        }
         return (!problems.isEmpty, try store.open(Toy.self).all(Toy.self).count)
     }
 
@@ -56,6 +67,19 @@ import Testing
         var bytes = log
         bytes[offset] ^= 1
         #expect(try outcome(with: bytes) == (true, 1))
+    }
+
+    @Test(arguments: [true, false]) func aLogThatHidesSavesIsRefusedAndKept(allowsSave: Bool) throws {
+        var bytes = log
+        let offset = log.count / 2
+        bytes[offset] ^= 1
+        let store = try makeStore(with: bytes)
+        let configuration = ModelConfiguration(url: store.url, allowsSave: allowsSave)
+        let refusal = message { try ModelContainer(for: Toy.self, configurations: configuration) }
+        #expect(refusal.contains("its -wal file is damaged"))
+        #expect(refusal.contains("to \(32 + (offset - 32) / 4_120 * 4_120) bytes"))
+        #expect(try Data(contentsOf: store.url) == file)
+        #expect(try Data(contentsOf: store.url.sideFile("-wal")) == bytes)
     }
 
     @Test func whatACrashCanLeaveIsNoProblem() throws {
