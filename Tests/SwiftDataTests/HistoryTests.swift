@@ -158,6 +158,22 @@ extension DefaultHistoryTransaction {
         #expect(try context.history(after: tokens[2]).map(\.id) == [4])
     }
 
+    @Test func aTokenExpiresWhenAnEarlierBackupIsRestored() throws {
+        let store = try TemporaryStore()
+        try store.open(Toy.self).saved(Toy("a"))
+        let backup = try Data(contentsOf: store.url)
+        try store.open(Toy.self).saved(Toy("b"))
+        let tokens = try store.open(Toy.self).history().map(\.token)
+        try #require(try store.folder.listing == ["test.store"])
+        try backup.write(to: store.url)
+        let context = try store.open(Toy.self)
+        for name in ["c", "d", "e"] {
+            #expect(throws: SwiftDataError.historyTokenExpired) { try context.history(after: tokens[1]) }
+            try context.saved(Toy(name))
+        }
+        #expect(try context.history(after: tokens[0]).map(\.id) == [2, 3, 4])
+    }
+
     @Test(arguments: [true, false]) func aFailedCommitLeavesTheHistoryAsItWas(inMemory: Bool) throws {
         let store = try TemporaryStore()
         let context = try inMemory ? ModelContext.inMemory(Toy.self) : store.open(Toy.self)

@@ -11,6 +11,16 @@ extension RowReader {
         try store.history.shelf.oldestID(through: connection).map { $0 &- 1 } ?? newestHistoryID()
     }
 
+    /// Whether the file was put back from a backup that lacks a transaction. A later one may have its identifier.
+    package func hasLostTransaction(_ id: Int64, at time: Int64) throws -> Bool {
+        var isLost: Bool = try id > newestHistoryID()
+        try store.history.shelf.scan(after: id &- 1, since: .min, through: connection) { mark, _ in
+            if mark.id == id { isLost = mark.time != time }
+            return false
+        }
+        return isLost
+    }
+
     /// Calls `body` with the transactions after an identifier and from a time on, the oldest first, until it returns false.
     package func forEachHistoryEntry(
         after id: Int64, since time: Int64 = .min, _ body: (HistoryEntry) throws -> Bool

@@ -38,10 +38,9 @@ struct HistoryQuery {
         return Array((descriptor.sortBy.isEmpty ? all : all.sorted(using: descriptor.sortBy)).prefix(limit))
     }
 
-    /// A token from the future means that the file was put back from a backup.
     private func checkToken(_ reader: RowReader) throws {
-        guard let last = start.lastSkipped(in: reader.store),
-            try last < reader.historyFloor() || last > reader.newestHistoryID()
+        guard let token = start.token, let last = start.lastSkipped(in: reader.store),
+            try last < reader.historyFloor() || reader.hasLostTransaction(token.transaction, at: token.time)
         else { return }
         throw SwiftDataError.historyTokenExpired.because(
             "The history no longer has all the transactions after the token. Read the models anew, and go on from the newest token."
