@@ -20,6 +20,19 @@ struct EnduranceJob {
         }
     }
 
+    /// Each save is so large that it ends with a checkpoint.
+    func checkpoint() throws {
+        let context = ModelContext(try ModelContainer(for: Ledger.self, configurations: configuration))
+        let ledger = try context.only(Ledger.self)
+        for round in 0..<2 {
+            ledger.saves += 1
+            ledger.name = Ledger.longName(after: ledger.saves)
+            say(round == 0 ? "\nsaving" : "saving")
+            try context.save()
+            say(round == 0 ? "editing" : "closing")
+        }
+    }
+
     func migrate() throws {
         _ = TripPlan.schemas.map(Schema.init(versionedSchema:))
         say("\nmigrating")

@@ -72,6 +72,7 @@ do {
         let job = EnduranceJob(configuration: configuration)
         switch arguments[0] {
         case "save": try job.save()
+        case "checkpoint": try job.checkpoint()
         case "migrate": try job.migrate()
         default: try await job.sync(with: URL(fileURLWithPath: arguments[1]))
         }

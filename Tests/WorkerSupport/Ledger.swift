@@ -12,6 +12,11 @@ import SwiftData
         self.name = name
     }
 
+    /// More than the 1,000 pages at which a commit checkpoints, and each differs from the save before.
+    public static func longName(after saves: Int) -> String {
+        String(repeating: "\(saves % 10)", count: 4_200_000)
+    }
+
     public func post() {
         saves += 1
         receipt = Data("\(saves)".utf8)

@@ -12,7 +12,8 @@ import WorkerSupport
     static let total = ProcessInfo.processInfo.environment["KILLS"].flatMap { Int($0) } ?? 12
     static let killsPerMigration = max(1, total / 6)
     static let killsOfSyncs = max(1, total / 3)
-    static let killsOfSaves = max(1, total - 2 * killsPerMigration - killsOfSyncs)
+    static let killsOfCheckpoints = max(1, total / 20)
+    static let killsOfSaves = max(1, total - 2 * killsPerMigration - killsOfSyncs - killsOfCheckpoints)
 
     @Test func aKilledSaveIsWholeOrAbsent() throws {
         var killer = Killer(seed: 1)
@@ -33,6 +34,26 @@ import WorkerSupport
             try #require(files?.count ?? 0 == min(edits, 1), "Opening removes the files that no row names")
         }
         print("Kills of saves: \(killer.summary)")
+    }
+
+    @Test func aKilledCheckpointLosesNoSave() throws {
+        var killer = Killer(seed: 4)
+        let store = try TemporaryStore()
+        try store.open(Ledger.self).saved(Ledger(Ledger.longName(after: 0)))
+        var saves = 0
+        while killer.kills < Self.killsOfCheckpoints || killer.kills(while: "saving") == 0 {
+            let phases = try killer.kill(Worker("endure", store.url.path, "checkpoint"))
+            let acknowledged = saves + phases.count { $0 == "editing" || $0 == "closing" }
+            let ledger = try store.checked(Ledger.self).only(Ledger.self)
+            saves = ledger.saves
+            let isSaving = phases.last == "saving"
+            try #require(saves == acknowledged || (isSaving && saves == acknowledged + 1), "\(phases)")
+            // A failure would otherwise print both names.
+            let isWhole = ledger.name == Ledger.longName(after: saves)
+            try #require(isWhole)
+            killer.count(phases, finding: !isSaving ? nil : saves == acknowledged ? "absent" : "whole")
+        }
+        print("Kills of saves that checkpoint: \(killer.summary)")
     }
 
     @Test(arguments: MigrationTrial.Start.allCases)

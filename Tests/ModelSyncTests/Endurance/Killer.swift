@@ -18,8 +18,10 @@ struct Killer {
     private var random: SplitMix64
     private var window: Duration?
 
+    /// `KILL_SEED` draws other delays, so that a long run can be made in batches.
     init(seed: UInt64) {
-        random = SplitMix64(seed: seed)
+        let batch = ProcessInfo.processInfo.environment["KILL_SEED"].flatMap { UInt64($0) } ?? 0
+        random = SplitMix64(seed: batch << 8 | seed)
     }
 
     var summary: String {
