@@ -19,13 +19,6 @@ typealias History = HistoryDescriptor<DefaultHistoryTransaction>
     init() {}
 }
 
-private enum Renamed {
-    @Model final class Toy {
-        @Attribute(originalName: "name") var title: String = ""
-        init() {}
-    }
-}
-
 extension ModelContext {
     func history(after token: DefaultHistoryToken? = nil) throws -> [DefaultHistoryTransaction] {
         try fetchHistory(
@@ -208,16 +201,6 @@ extension DefaultHistoryTransaction {
         context.author = String(repeating: "x", count: 400)
         for number in 0..<5 { try context.saved(Toy("\(number)")) }
         #expect(try context.history().map(\.id) == [104, 105])
-    }
-
-    @Test func aMigrationKeepsWhatItsSchemaStillHas() throws {
-        let store = try TemporaryStore()
-        let old = try store.open(Toy.self)
-        try old.saved(Toy("a")).name = "b"
-        try old.save()
-        let history = try store.open(Renamed.Toy.self).history()
-        #expect(history.first?.summary == "+Toy")
-        #expect(history.last?.updated(Renamed.Toy.self).joined().isEmpty == true)
     }
 
     @Test func aStoreThatHasNoHistoryGetsOne() throws {

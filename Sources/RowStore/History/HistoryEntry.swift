@@ -42,10 +42,6 @@ struct Catalog: Sendable {
 /// Its bytes are the author, the program and the process, and then sections. Each section is a kind, a table's name,
 /// the names of some columns, and some rows. Pairs add their targets, and a tombstone its values.
 package struct HistoryEntry: Sendable {
-    private enum Section: Int {
-        case inserted, updated, deleted, linkTargets, pairs, tombstone
-    }
-
     /// The program and the process.
     private static let signature: [UInt8] = {
         var writer: HistoryWriter = HistoryWriter()
@@ -66,9 +62,11 @@ package struct HistoryEntry: Sendable {
         of tables: [Commit.TableChanges], _ pairs: [Commit.Pair], _ tombstones: [Tombstone], author: String?
     ) -> [UInt8] {
         var writer: HistoryWriter = HistoryWriter()
-        func write(_ section: Section, _ table: Table, _ columns: [Int], _ rows: some Collection<Int64>) {
+        func write(
+            _ kind: HistorySection.Kind, _ table: Table, _ columns: [Int], _ rows: some Collection<Int64>
+        ) {
             guard !rows.isEmpty else { return }
-            writer.write(section.rawValue)
+            writer.write(kind.rawValue)
             writer.write(table.name)
             writer.write(columns.count)
             for column in columns { writer.write(table.name(of: column)) }
@@ -88,7 +86,7 @@ package struct HistoryEntry: Sendable {
             }
         }
         forEachGroup(in: pairs, by: \.edges.table) { name, group in
-            writer.write(Section.pairs.rawValue)
+            writer.write(HistorySection.Kind.pairs.rawValue)
             writer.write(name)
             writer.write(0)
             writer.write(rows: group.map { $0.edges.storage == .pairs ? $0.owner : $0.target })
@@ -108,24 +106,17 @@ package struct HistoryEntry: Sendable {
         self.mark = mark
         (author, program, process) = (try reader.value().text, try reader.text(), try reader.text())
         while !reader.isAtEnd {
-            guard let section = Section(rawValue: try reader.number()) else { throw HistoryReader.damage }
-            let name: String = try reader.text()
-            let table: Table? = catalog.tables[name]
-            let columns: [Int?] = try (0..<reader.count()).map { _ in
-                let name: String = try reader.text()
-                return table.flatMap { catalog.column(named: name, in: $0) }
+            let section = try HistorySection(from: &reader)
+            let rows: [Int64] = section.rows
+            if section.kind == .pairs, let edges = catalog.pairs[section.table] {
+                pairs += zip(rows, section.targets).map { Commit.Pair(edges: edges, owner: $0, target: $1) }
             }
-            let rows: [Int64] = try reader.rows()
-            let targets: [Int64] = section == .pairs ? try reader.rows() : []
-            let values: [SQLValue] = section == .tombstone ? try columns.map { _ in try reader.value() } : []
-            if section == .pairs, let edges = catalog.pairs[name] {
-                pairs += zip(rows, targets).map { Commit.Pair(edges: edges, owner: $0, target: $1) }
-            }
-            guard let table else { continue }
+            guard let table = catalog.tables[section.table] else { continue }
+            let columns: [Int?] = section.columns.map { catalog.column(named: $0, in: table) }
             let index: Int = tables.firstIndex { $0.table === table } ?? tables.count
             if index == tables.count { tables.append(Commit.TableChanges(store: mark.store, table: table)) }
             let known: [Int] = columns.compactMap { $0 }
-            switch section {
+            switch section.kind {
             case .inserted: tables[index].inserted += rows
             case .updated: tables[index].updated += rows.map { Commit.Update(row: $0, columns: known) }
             case .deleted: tables[index].deleted += rows
@@ -134,7 +125,7 @@ package struct HistoryEntry: Sendable {
                     tables[index].linkTargets += rows.map { Commit.LinkTarget(column: column, row: $0) }
                 }
             case .tombstone:
-                let kept: [(Int, SQLValue)] = zip(columns, values).compactMap { column, value in
+                let kept: [(Int, SQLValue)] = zip(columns, section.values).compactMap { column, value in
                     column.map { ($0, value) }
                 }
                 tombstones += rows.map { Tombstone(table: table, row: $0, values: kept) }

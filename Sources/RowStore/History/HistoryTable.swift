@@ -42,6 +42,20 @@ final class HistoryTable: HistoryShelf {
             #"DELETE FROM "$history" WHERE entry IS NULL AND id < (SELECT max(id) FROM "$history")"#)
     }
 
+    /// Replaces each entry's bytes.
+    func rewrite(through writer: Connection, _ transform: ([UInt8]) -> [UInt8]) throws {
+        guard try exists(writer) else { return }
+        for id in try writer.integers(#"SELECT id FROM "$history" WHERE typeof(entry) = 'blob'"#) {
+            let stored: SQLValue = try writer.value(
+                #"SELECT entry FROM "$history" WHERE id = ?1"#, [.integer(id)])
+            let old = Array(stored.blob ?? Data())
+            let new: [UInt8] = transform(old)
+            guard new != old else { continue }
+            try writer.run(
+                #"UPDATE "$history" SET entry = ?2 WHERE id = ?1"#, [.integer(id), .blob(Data(new))])
+        }
+    }
+
     /// SQLite commits the rows, or rolls them back.
     func endTransaction(didCommit: Bool, lastCommitted id: Int64) {}
 

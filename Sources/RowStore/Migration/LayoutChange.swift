@@ -36,6 +36,7 @@ struct LayoutChange {
             }
         }
         try relationships.putBack()
+        try HistoryRewrite(from: old, to: new).apply(to: transaction)
         for entity in changed {
             for index in Self.indexes(of: entity) {
                 try connection.run("CREATE INDEX \(index.name) ON \(entity.name.quoted) \(index.definition)")
