@@ -163,8 +163,11 @@ import Testing
 
     @Test(arguments: Version.allCases) func aCascadeLeavesFetchesBeforeTheSave(version: Version) throws {
         let context = try version.open()
-        context.delete(try owner(in: context))
-        #expect(try context.all(Pet.self).isEmpty == version.isOn)
+        let ada = try owner(in: context)
+        let rex = ada.pets[0]
+        context.delete(ada)
+        #expect(try context.all(Pet.self).isEmpty)
+        #expect(rex.isDeleted == version.isOn)
         try context.save()
         #expect(try context.sibling().all(Pet.self).isEmpty)
     }
@@ -347,6 +350,11 @@ import Testing
         }
         let text = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
         #expect(text.contains(use.complaint))
+    }
+
+    @Test(arguments: [Use.cascadeWithUndo, .rollbackOfCascade])
+    func aCascadeOfUnloadedModelsDoesNotTrapOnIOS17(use: Use) throws {
+        try use.run(under: .ios17)
     }
 
     @Test(arguments: ["read", "fetch", "prefetch", "bottom up", "willSave"])

@@ -25,8 +25,8 @@ import Testing
             .insertedAndDeleted: [.new, .inserted, .removed],
             .saved: [.deleted, .deletedElsewhere, .removed],
             .deleted: [.saved, .deletedTwice, .removed],
-            .deletedElsewhere: [.deletedTwice, .removed],
-            .deletedTwice: [.deletedElsewhere, .removed],
+            .deletedElsewhere: [.saved, .deletedTwice, .removed],
+            .deletedTwice: [.deleted, .deletedElsewhere, .removed],
             .removed: [.inserted],
             .placeholder: [.inserted],
         ]

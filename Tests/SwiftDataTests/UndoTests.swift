@@ -86,7 +86,95 @@ private enum After {
         #expect(restored.receipt == Data("1".utf8))
         #expect(restored.postings?.count == 3)
         #expect(try context.only(Ledger.self) === ledger)
-        #expect(ledger.persistentModelID != identifier)
+        #expect(ledger.persistentModelID == identifier)
+        #expect(restored.persistentModelID == identifier)
+    }
+
+    @Test func aRestoredModelHasItsIdentifierBeforeTheSave() throws {
+        let ada = try context.saved(Person("Ada", pets: [Pet("Rex")]))
+        let identifiers = [ada.persistentModelID, ada.pets[0].persistentModelID]
+        context.delete(ada)
+        try context.save()
+        try context.saved(Toy("Top"))
+        for _ in 0..<2 { manager.undo() }
+        #expect([ada.persistentModelID, ada.pets[0].persistentModelID] == identifiers)
+        #expect(context.model(for: identifiers[0]) === ada)
+        #expect(try context.fetchIdentifiers(FetchDescriptor<Pet>()) == [identifiers[1]])
+        let identifier = identifiers[0]
+        #expect(try context.fetch(#Predicate<Pet> { $0.owner?.persistentModelID == identifier }) == ada.pets)
+        #expect(try (reopened().model(for: identifiers[1]) as? Pet)?.owner?.persistentModelID == identifier)
+    }
+
+    @Test(arguments: [true, false]) func anotherContextsInstanceLivesAgainAfterAnUndo(isSameContainer: Bool)
+        throws
+    {
+        let ada = try context.saved(Person("Ada", pets: [Pet("Rex")]))
+        let other = try isSameContainer ? context.sibling() : reopened()
+        let theirs = try other.only(Person.self)
+        context.delete(ada)
+        try context.save()
+        other.processPendingChanges()
+        #expect(theirs.isDeleted)
+        manager.undo()
+        try context.save()
+        other.processPendingChanges()
+        #expect(!theirs.isDeleted)
+        #expect(theirs.pets.map(\.name) == ["Rex"])
+        #expect(try other.only(Person.self) === theirs)
+    }
+
+    @Test(arguments: ["Ada", "Bob"], [true, false])
+    func redoingADeletionKeepsWhatOthersAdded(owner: String, wasSaved: Bool) throws {
+        let ada = try context.saved(Person("Ada", pets: [Pet("Rex")]))
+        ada.reports = [Person("Bob")]
+        try context.save()
+        context.delete(ada)
+        if wasSaved { try context.save() }
+        manager.undo()
+        try context.save()
+        let other = context.sibling()
+        try other.saved(Pet("Theirs", owner: other.only(Person.self) { $0.name == owner }))
+        manager.redo()
+        #expect(try reopened().only(Pet.self) { $0.name == "Theirs" }.owner?.name == owner)
+    }
+
+    @Test func redoingAnEditThatAddedBackManyModelsRestoresTheirRows() throws {
+        let ada = try context.saved(Person("Ada", pets: (0..<50).map { Pet("\($0)") }))
+        let pets = ada.pets
+        manager.step { pets.forEach(context.delete) }
+        try context.save()
+        manager.step {
+            pets.forEach(context.insert)
+            ada.pets = pets
+        }
+        try context.save()
+        let identifiers = Set(pets.map(\.persistentModelID))
+        manager.undo()
+        #expect(try reopened().all(Pet.self).isEmpty)
+        manager.redo()
+        #expect(try Set(reopened().only(Person.self).pets.map(\.persistentModelID)) == identifiers)
+    }
+
+    @Test func noStepReachesBackBeyondAnErasure() throws {
+        context.delete(try context.saved(Person("Ada")))
+        try context.save()
+        try context.container.erase()
+        manager.undo()
+        #expect(try reopened().all(Person.self).isEmpty)
+        #expect(!manager.canUndo)
+    }
+
+    @Test func aModelWhoseRequiredTargetIsGoneStaysDeleted() throws {
+        let context = try ModelContext.inMemory(Shelf.self)
+        context.undoManager = manager
+        context.delete(try context.saved(Book(on: context.saved(Shelf()))))
+        try context.save()
+        let other = context.sibling()
+        other.delete(try other.only(Shelf.self))
+        try other.save()
+        manager.undo()
+        try context.save()
+        #expect(try other.all(Book.self).isEmpty)
     }
 
     @Test func requiredAndDanglingLinksComeBack() throws {
@@ -188,6 +276,19 @@ private enum After {
         #expect(try reopened().only(Pet.self).owner?.name == "Ada")
         for _ in 0..<2 { manager.redo() }
         #expect(try reopened().only(Pet.self).owner == nil)
+    }
+
+    @Test(arguments: 0..<16) func aCascadeIsRedoneThoughItsOwnerWasInsertedAgain(saves: Int) throws {
+        let ada = try context.saved(Person("Ada", pets: [Pet("Rex")]))
+        context.delete(ada)
+        try context.save()
+        try context.saved(ada)
+        for (offset, step) in [manager.undo, manager.undo, manager.redo, manager.redo].enumerated() {
+            step()
+            if saves >> offset & 1 == 1 { try context.save() }
+        }
+        #expect(try reopened().all(Pet.self).isEmpty)
+        #expect(try reopened().all(Person.self).map(\.name) == ["Ada"])
     }
 
     @Test func theStepsBeforeAnUpsertCanBeUndoneToo() throws {

@@ -185,6 +185,44 @@ private final class UpsertRun {
         }
     }
 
+    @Test func aRedoLeavesAModelThatSomeoneElseHasMoved() throws {
+        let context = try ModelContext.inMemory(Member.self)
+        let other = context.sibling()
+        try other.saved(Member("ada"))
+        let post = try context.saved(Post("news"))
+        let manager = UndoManager.stepwise
+        context.undoManager = manager
+        let new = Member("ada")
+        manager.step {
+            context.insert(new)
+            new.posts = [post]
+        }
+        try context.save()
+        manager.undo()
+        try context.save()
+        try other.saved(Member("eve")).posts = other.all(Post.self)
+        try other.save()
+        manager.redo()
+        try context.save()
+        #expect(try context.sibling().only(Post.self).author?.login == "eve")
+        #expect(try context.sibling().all(Member.self).map(\.login).sorted() == ["ada", "eve"])
+    }
+
+    @Test func anEditOfAUniqueValueFromBeforeTheUpsertIsUndone() throws {
+        let context = try ModelContext.inMemory(Member.self)
+        try context.saved(Member("ada", score: 1))
+        let manager = UndoManager.stepwise
+        context.undoManager = manager
+        let new = Member("eve", score: 2)
+        context.insert(new)
+        new.login = "ada"
+        try context.save()
+        manager.undo()
+        try context.save()
+        let members = try context.sibling().all(Member.self).map { "\($0.login) \($0.score)" }
+        #expect(members.sorted() == ["ada 1", "eve 2"])
+    }
+
     @Test func aOneToOneStaysWithAPartnerThatOthersHaveEdited() throws {
         let context = try ModelContext.inMemory(Member.self)
         let other = context.sibling()

@@ -3,11 +3,16 @@ import SwiftData
 // Fetches for calls that cannot throw.
 extension ListSession {
     func fetch<Model: PersistentModel>(_ descriptor: FetchDescriptor<Model>) -> [Model]? {
-        attempt { try context.fetch(descriptor) }
+        read { try context.fetch(descriptor) }
     }
 
     func count<Model: PersistentModel>(_ descriptor: FetchDescriptor<Model>) -> Int? {
-        attempt { try context.fetchCount(descriptor) }
+        read { try context.fetchCount(descriptor) }
+    }
+
+    /// A deleted owner's list keeps its rows until the save, so that they can still be moved out.
+    private func read<Result>(_ body: () throws -> Result) -> Result? {
+        attempt { try services?.fetchingCascadedModels(body) ?? body() }
     }
 
     /// The model of a type that has an identifier. Unlike `model(for:)`, it says so when there is none.

@@ -57,6 +57,18 @@ extension Transaction {
         }
     }
 
+    /// Forgets why some rows were deleted, now that they are back.
+    package func forgetCascades(of rows: [Int64], in table: Table) throws {
+        guard try keepsCascades() else { return }
+        let test: String = "entity = ?2 AND row IN \(SQLValue.idsArgument)"
+        for sql in [
+            #"DELETE FROM "$cascades.values" WHERE cascade IN (SELECT rowid FROM "$cascades" WHERE \#(test))"#,
+            #"DELETE FROM "$cascades" WHERE \#(test)"#,
+        ] {
+            try connection.run(sql, [.ids(rows), .text(table.name)])
+        }
+    }
+
     /// Returns the cascades that were kept, and forgets them.
     package func takeCascades() throws -> [Cascade] {
         guard try !connection.value(#"SELECT 1 FROM "$cascades" LIMIT 1"#).isNull else { return [] }

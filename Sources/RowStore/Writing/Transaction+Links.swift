@@ -2,15 +2,12 @@ import SwiftDataSQLite
 
 // Keeping right the rows that point at other rows.
 extension Transaction {
-    /// Returns whether that was a change.
-    @discardableResult
-    package func setPair(_ edges: Edges, _ owner: Int64, _ target: Int64, exists: Bool) throws -> Bool {
+    package func setPair(_ edges: Edges, _ owner: Int64, _ target: Int64, exists: Bool) throws {
         let stored: Edges = reader.view.stored(edges)
         try connection.run(
             exists ? stored.insertPair : stored.deletePair, [.integer(owner), .integer(target)])
-        guard connection.changes > 0 else { return false }
+        guard connection.changes > 0 else { return }
         pairs.append(Commit.Pair(edges: edges, owner: owner, target: target))
-        return true
     }
 
     /// Removes the pairs that have one of some targets, and returns their owners.
@@ -23,15 +20,11 @@ extension Transaction {
         try removePairs(edges, where: \.owner, among: rows)
     }
 
-    /// Gives one row's pairs to another, at the targets' end or at the owners'. Returns the far ends of those
-    /// that it did not have.
-    @discardableResult
-    package func redirectPairs(_ edges: Edges, atTargets: Bool, from old: Int64, to new: Int64) throws
-        -> [Int64]
-    {
-        try removePairs(edges, where: atTargets ? \.target : \.owner, among: [old])
-            .map { atTargets ? $0.owner : $0.target }
-            .filter { try setPair(edges, atTargets ? $0 : new, atTargets ? new : $0, exists: true) }
+    /// Gives one row's pairs to another, at the targets' end or at the owners'.
+    package func redirectPairs(_ edges: Edges, atTargets: Bool, from old: Int64, to new: Int64) throws {
+        for pair in try removePairs(edges, where: atTargets ? \.target : \.owner, among: [old]) {
+            try setPair(edges, atTargets ? pair.owner : new, atTargets ? new : pair.target, exists: true)
+        }
     }
 
     /// Points the links of a column that name some rows at another, or at none. Returns the rows that had them.

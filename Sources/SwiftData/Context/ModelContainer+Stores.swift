@@ -23,6 +23,7 @@ extension ModelContainer {
             _ = try database.write(to: database.stores) { transactions in
                 for transaction in transactions { try transaction.erase() }
             }
+            database.erasureCount.add(1, ordering: .relaxed)
             for store in database.stores {
                 try Database.naming([store.url], .storeFailure, "cleared of its erased data") {
                     try store.removeErasedContent()

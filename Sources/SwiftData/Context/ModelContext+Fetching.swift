@@ -109,12 +109,13 @@ extension ModelContext {
         -> Node?
     {
         guard let store = identifier.storeIdentifier else {
-            return workspace.changes.node(withTemporaryKey: identifier.id.key)
+            return workspace.changes.insertedNode(for: identifier)
         }
         guard let modelClass = modelClass(of: identifier),
             (try? workspace.database.store(of: modelClass))?.identity.text == store
         else { return nil }
-        return load(modelClass, identifier.id.key)
+        // A model that an undo has restored has its identifier before it has its row again.
+        return load(modelClass, identifier.id.key) ?? workspace.changes.insertedNode(for: identifier)
     }
 
     private func modelClass(of identifier: PersistentIdentifier) -> _ModelClass? {

@@ -43,6 +43,14 @@ extension ModelContext: ContextServices {
         return workspace.imitation.isEmpty
     }
 
+    package func fetchingCascadedModels<Result>(_ body: () throws -> Result) rethrows -> Result {
+        try Callbacks.deferring {
+            let earlier: Bool = exchange(&workspace.fetchesCascadedModels, with: true)
+            defer { workspace.fetchesCascadedModels = earlier }
+            return try body()
+        }
+    }
+
     package func withDeferredCallbacks(_ body: () -> Void) {
         if workspace.imitation.isEmpty { Callbacks.deferring(body) } else { body() }
     }

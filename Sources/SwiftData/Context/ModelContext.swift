@@ -119,13 +119,10 @@ public final class ModelContext: Equatable {
     private func markDeleted(_ node: Node) {
         if node.record.fault == .unloaded { node.record.fault = .detached }
         node.attempt { node in
-            let cascadesNow: Bool = workspace.imitation.contains(.cascadeAtDelete)
-            let marked: [Node] =
-                cascadesNow
-                ? try workspace.loadingUnreadableRows { try Deletions(cascadingFrom: [node]).nodes } : [node]
-            for reached in marked {
-                workspace.setDeleted(reached, true, as: .deleted)
-            }
+            guard workspace.imitation.contains(.cascadeAtDelete) else { return try workspace.delete(node) }
+            var deletions = Deletions()
+            try workspace.loadingUnreadableRows { try deletions.add([node]) }
+            for reached in deletions.nodes { workspace.setDeleted(reached, true) }
         }
     }
 

@@ -44,10 +44,17 @@ struct PendingOverlay {
         let reached: [Int64] = try Self.rowsThatReachEdits(compiler, in: workspace)
         found += try RowLoader(workspace).load(
             modelClass, rowIDs: reached.filter { rowIDs.insert($0).inserted })
+        var cascaded = Deletions()
+        if let cascade = workspace.changes.cascade, cascade.mayReach(modelClass),
+            !workspace.fetchesCascadedModels
+        {
+            cascaded = try cascade.deletions(in: workspace)
+            rowIDs.formUnion(cascaded.savedRows(of: modelClass))
+        }
         var seen: Set<ObjectIdentifier> = []
         for node in found where seen.insert(node.identity).inserted {
             try node.freshen()
-            if !node.record.life.readsAsDeleted { candidates.append(node) }
+            if !node.record.life.readsAsDeleted && !cascaded.reaches(node) { candidates.append(node) }
         }
         pending.visitCount += found.count + rowIDs.count
         Callbacks.release(all: found)

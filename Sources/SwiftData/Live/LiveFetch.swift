@@ -49,6 +49,7 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
     func didEdit(_ node: Node, _ index: Int?) {
         let modelClass: _ModelClass = node.record.modelClass
         guard let dependencies = watch.dependencies else { return }
+        if mayChangeCascade(node, index) { return invalidate() }
         let paths: [[RelationshipProperty]] = dependencies.paths(
             to: modelClass, index.map(PropertyMask.init) ?? .all)
         guard !paths.isEmpty || (index == nil && modelClass === dependencies.root) else { return }
@@ -72,6 +73,16 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
         if dependsOnEdits { invalidate() }
     }
 
+    private var awaitsCascade: Bool {
+        descriptor.includePendingChanges && workspace.changes.cascade?.mayReach(Element._$class) == true
+    }
+
+    /// Whether an edit can change which of the results the cascades of unsaved deletions reach.
+    private func mayChangeCascade(_ node: Node, _ index: Int?) -> Bool {
+        // A link that changes is an edit of both its ends.
+        awaitsCascade && node.record.modelClass.cascades.contains { index == nil || $0.index == index }
+    }
+
     private func invalidate() {
         if watch.markStale() { watch.announcer.announceHere() }
     }
@@ -85,7 +96,7 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
         // What other processes have saved by now is in this fetch, and must not count as a change after it.
         try workspace.read(Element._$class, isFetch: true) { _ in }
         dependsOnEdits = hasEdits(of: dependencies)
-        watch.willFetch(dependencies, hasUnsavedEdits: dependsOnEdits)
+        watch.willFetch(dependencies, hasUnsavedEdits: dependsOnEdits, awaitsCascade: awaitsCascade)
         let found: [Element] = try Query.run(descriptor, in: workspace) { try $0.models() }
         members = Set(found.lazy.map(ObjectIdentifier.init))
         watch.didFetch(Set(found.lazy.map(\._$record.rowID)))
@@ -99,6 +110,7 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
                 guard dependencies.concerns(modelClass) else { return false }
                 let pending: PendingModels = changes.pending(of: modelClass)
                 return !pending.inserted.isEmpty || !pending.deletedRows.isEmpty
+                    || changes.cascade?.mayReach(modelClass) == true
                     || modelClass.properties.contains {
                         !pending.edited[$0.index].isEmpty
                             && !dependencies.paths(to: modelClass, $0.mask).isEmpty

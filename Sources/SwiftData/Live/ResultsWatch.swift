@@ -14,6 +14,8 @@ final class ResultsWatch: Sendable {
         var rows: Set<Int64>?
         /// Whether the context has edits that SQL's answer for a row leaves out.
         var hasUnsavedEdits: Bool = false
+        /// Whether an unsaved deletion's cascade may reach the results. Then a change to any link can alter them.
+        var awaitsCascade: Bool = false
     }
 
     let announcer: Announcer
@@ -35,11 +37,11 @@ final class ResultsWatch: Sendable {
     var dependencies: ResultsDependencies? { state.withLock { $0.isArmed ? $0.dependencies : nil } }
 
     /// Until ``didFetch(_:)``, every commit that touches what the fetch reads counts.
-    func willFetch(_ dependencies: ResultsDependencies?, hasUnsavedEdits: Bool) {
+    func willFetch(_ dependencies: ResultsDependencies?, hasUnsavedEdits: Bool, awaitsCascade: Bool = false) {
         state.withLock {
             $0 = State(
                 dependencies: dependencies ?? $0.dependencies, isStale: false, isArmed: true,
-                hasUnsavedEdits: hasUnsavedEdits)
+                hasUnsavedEdits: hasUnsavedEdits, awaitsCascade: awaitsCascade)
         }
     }
 
@@ -68,6 +70,7 @@ final class ResultsWatch: Sendable {
     }
 
     private func counts(_ commit: Commit, _ dependencies: ResultsDependencies) throws -> Bool {
+        if state.withLock({ $0.awaitsCascade }) { return true }
         guard let touched = try dependencies.rows(touchedBy: commit, in: database) else { return false }
         let (rows, hasUnsavedEdits): (Set<Int64>?, Bool) = state.withLock { ($0.rows, $0.hasUnsavedEdits) }
         let isOwn: Bool = commit.author == author

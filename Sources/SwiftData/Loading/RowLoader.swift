@@ -79,6 +79,7 @@ struct RowLoader {
             guard !exists else { return }
             record.stale = []
             guard !record.life.isGone else { return }
+            workspace.hasLostRows = true
             record.become(record.life == .deleted ? .deletedTwice : .deletedElsewhere)
             for relationship in record.modelClass.relationships where relationship.isToMany {
                 record.existingToMany(relationship)?.unload()
@@ -172,7 +173,12 @@ struct RowLoader {
         let record: _ModelRecord = node.record
         var unread: PropertyMask = []
         var differences: PropertyMask = updateLinks(of: node, from: row)
-        defer { if record.mergedInto == nil { Callbacks.post(ChangeNotice(record, differences)) } }
+        defer { Callbacks.post(ChangeNotice(record, differences)) }
+        if record.life.isGone {
+            // Another context has undone its deletion.
+            record.become(record.life == .deletedTwice ? .deleted : .saved)
+            record.announce(.deletion)
+        }
         if record.stale == .all && record.observers == nil && record.changed.isEmpty
             && workspace.journal == nil
         {
@@ -192,12 +198,13 @@ struct RowLoader {
                     unread.insert(attribute.mask)
                     continue
                 }
-                workspace.journal?.didRefresh(attribute, of: node, from: old)
+                if workspace.journal != nil && !attribute.isSame(old, as: value) {
+                    record.refreshed.insert(attribute.mask)
+                }
                 differences.insert(attribute.mask)
             }
         }
-        // The identity map does not know a model that was merged into another, so no commit would ever mark it.
-        record.stale = record.mergedInto == nil ? unread : .all
+        record.stale = unread
     }
 
     private func updateLinks(of node: Node, from row: Statement) -> PropertyMask {
@@ -214,25 +221,11 @@ struct RowLoader {
                 let rowID: Int64 = row.integer(at: relationship.column)
                 guard !isChanged, !record.holdsTarget(rowID, by: relationship) else { continue }
                 if rowID == 0 && record.danglingTarget(relationship) != nil { continue }
-                if let journal = workspace.journal, !wasCutHere(relationship, of: record, storedAs: rowID) {
-                    journal.didRefresh(
-                        relationship, of: node, from: record.targetRowID(relationship), to: rowID)
-                }
                 record.setLink(Link(rowID: rowID), at: relationship.linkIndex)
             }
             differences.insert(relationship.mask)
         }
         return differences
-    }
-
-    /// Whether a to-one differs from its row only because this context's save deleted its target.
-    private func wasCutHere(_ toOne: RelationshipProperty, of record: _ModelRecord, storedAs rowID: Int64)
-        -> Bool
-    {
-        let held: Life? = record.cachedTarget(toOne)?.record.life
-        guard rowID != 0 else { return held == .removed }
-        guard toOne.mayDangle, record.targetRowID(toOne) == 0 else { return false }
-        return (try? workspace.hasRow(rowID, of: toOne.destination)) == false
     }
 }
 

@@ -4,7 +4,7 @@ import SwiftDataSQLite
 /// The ``ModelLoader`` of every context.
 struct StoreLoader: ModelLoader {
     func refresh(_ node: Node, in workspace: Workspace) throws {
-        try RowLoader(workspace).refresh(node)
+        try node.record.mergedInto == nil ? RowLoader(workspace).refresh(node) : node.followOriginal()
     }
 
     func loadExternal(_ attribute: AttributeProperty, of node: Node, in workspace: Workspace) throws {
@@ -21,5 +21,17 @@ struct StoreLoader: ModelLoader {
 
     func loadMembers(of end: _LinkEnd, in workspace: Workspace) throws {
         try LinkLoader(workspace).loadMembers(end.relationship, of: end.owner)
+    }
+
+    func loadOwners(of targets: Set<Node>, by relationship: RelationshipProperty, in workspace: Workspace)
+        throws
+        -> [Node]
+    {
+        let rows: [Int64] = targets.map(\.record.rowID).filter { $0 != 0 }
+        guard !rows.isEmpty else { return [] }
+        let owners: [Int64] = try workspace.read(relationship.owner) {
+            try $0.owners(of: rows, through: [relationship.edges])
+        }
+        return try RowLoader(workspace).load(relationship.owner, rowIDs: Set(owners).sorted())
     }
 }

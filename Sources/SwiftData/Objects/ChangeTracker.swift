@@ -7,10 +7,12 @@ final class ChangeTracker {
     /// May hold a model twice, or one that was inserted again.
     private var deletions: [Node] = []
     private var deletedCount: Int = 0
-    /// Made when a model is first looked up by a temporary identifier.
-    private var temporaryKeys: [Int64: Node]?
+    /// Made when a model is first looked for among the inserted ones.
+    private var insertedByID: [PersistentIdentifier: Node]?
     /// By class ordinal. One is made when a fetch first needs it, and kept up to date until the save.
     @exclusivity(unchecked) private var pendingByClass: [Int: PendingModels] = [:]
+    /// Made at the first deletion that can cascade. An imitation has none, since its `delete` marks the whole cascade.
+    @exclusivity(unchecked) private(set) var cascade: PendingCascade?
     /// Whether a relationship that was changed here was also changed in the store meanwhile.
     var isContested: Bool = false
     /// Called when a model becomes inserted, updated or deleted.
@@ -27,20 +29,31 @@ final class ChangeTracker {
         return deletions.filter { $0.record.life.awaitsDeletion && seen.insert($0.identity).inserted }
     }
 
-    func trackInsertion(of node: Node) {
+    func trackInsertion(of node: Node, isOldest: Bool) {
         guard !isClosed else { return }
         didChange?()
-        inserted.append(node)
+        if isOldest { inserted.insert(node, at: 0) } else { inserted.append(node) }
         let modelClass: _ModelClass = node.record.modelClass
         if !insertedClasses.contains(where: { $0 === modelClass }) { insertedClasses.append(modelClass) }
-        if node.record.key != 0 { noteTemporaryKey(of: node) }
+        if node.record.key != 0 { noteIdentifier(of: node) }
         existingPending(for: node)?.noteInsertion(of: node)
+        tellListeners(of: node, nil)
+    }
+
+    /// Forgets an insertion, whose model no longer needs a row.
+    func withdrawInsertion(of node: Node) {
+        if let offset = inserted.firstIndex(of: node) { inserted.remove(at: offset) }
+        insertedByID = nil
+        pendingByClass[node.record.modelClass.ordinal] = nil
         tellListeners(of: node, nil)
     }
 
     func trackChange(of node: Node, _ index: Int) {
         let record: _ModelRecord = node.record
         defer { tellListeners(of: node, index) }
+        if let cascade, record.modelClass.properties[index] is RelationshipProperty {
+            cascade.didRelink(node)
+        }
         existingPending(for: node)?.noteChange(of: node, index, isFirst: !record.changed.contains(index))
         guard record.life.isSaved else { return }
         if record.changed.isEmpty && !isClosed {
@@ -56,21 +69,27 @@ final class ChangeTracker {
         node.record.become(node.record.life.awaitingDeletion(isDeleted))
         deletedCount += isDeleted ? 1 : -1
         if isDeleted { deletions.append(node) }
+        if cascade == nil && !node.record.modelClass.cascades.isEmpty
+            && !node.record.imitation.contains(.cascadeAtDelete)
+        {
+            cascade = PendingCascade()
+        }
+        cascade?.didSetDeleted(node, isDeleted)
         existingPending(for: node)?.noteDeletion(of: node, isDeleted)
         node.record.announce(.deletion)
         tellListeners(of: node, nil)
     }
 
-    func noteTemporaryKey(of node: Node) {
-        if !isClosed { temporaryKeys?[node.record.key] = node }
+    func noteIdentifier(of node: Node) {
+        if !isClosed && insertedByID != nil { insertedByID?[node.identifier] = node }
     }
 
-    func node(withTemporaryKey key: Int64) -> Node? {
-        if temporaryKeys == nil {
-            temporaryKeys = [:]
-            for node in inserted where node.record.key != 0 { noteTemporaryKey(of: node) }
+    func insertedNode(for identifier: PersistentIdentifier) -> Node? {
+        if insertedByID == nil {
+            insertedByID = [:]
+            for node in inserted where node.record.key != 0 { noteIdentifier(of: node) }
         }
-        return temporaryKeys?[key]
+        return insertedByID?[identifier]
     }
 
     func pending(of modelClass: _ModelClass) -> PendingModels {
@@ -103,7 +122,8 @@ final class ChangeTracker {
     func release() {
         assert(Callbacks.areDeferred)
         for nodes in [inserted, updated, deletions] { Callbacks.release(all: nodes) }
-        (inserted, updated, deletions, temporaryKeys, pendingByClass) = ([], [], [], nil, [:])
+        (inserted, updated, deletions, insertedByID, pendingByClass) = ([], [], [], nil, [:])
+        cascade = nil
         insertedClasses = []
         deletedCount = 0
         isContested = false

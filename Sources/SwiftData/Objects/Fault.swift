@@ -44,9 +44,10 @@ extension Imitation {
     }
 
     /// Traps if a cascade has reached an unloaded model, of which Apple's store would now take a snapshot.
-    static func checkSnapshots(of deleted: [Node], at moment: String) {
-        guard let node = deleted.first(where: { $0.record.fault == .unloaded }) else { return }
-        trap(
+    func checkSnapshots(of deleted: [Node], at moment: String) {
+        guard contains(.trappingSnapshots), let node = deleted.first(where: { $0.record.fault == .unloaded })
+        else { return }
+        Self.trap(
             "\(moment) met a cascade that reaches a \(node.record.modelClass.name) which is not loaded",
             fix: "Read an attribute of each such model first, or delete from the bottom up.")
     }

@@ -17,7 +17,7 @@ struct InverseUpkeep {
         let old: Node? = try end.loadTarget()
         let isSame: Bool = old?.model === target?.model
         let rival: Node? = isSame ? nil : try target.flatMap(prepareToJoin)
-        end.journal?.willSet(relationship, of: end.owner, from: old)
+        end.journal?.willRelink(end, from: old, to: target)
         end.owner.record.setLink(Link(object: target?.model), at: relationship.linkIndex)
         end.owner.markChanged(relationship.index)
         if let old, !isSame { leave(old) }
@@ -133,7 +133,7 @@ extension _LinkEnd {
             link.remove(target.model)
             notePair(target.model, isAdded: false, in: link)
         } else if owner.record.points(to: target, by: relationship) {
-            journal?.willSet(relationship, of: owner, from: target)
+            journal?.willRelink(self, from: target, to: nil)
             owner.record.setLink(Link(), at: relationship.linkIndex)
         }
         didChange()
@@ -147,7 +147,7 @@ extension _LinkEnd {
         } else {
             if let journal, !owner.record.points(to: target, by: relationship) {
                 let old: Node? = owner.record.cachedTarget(relationship)
-                journal.willSet(relationship, of: owner, from: old?.record.life.isGone == true ? nil : old)
+                journal.willRelink(self, from: old?.record.life.isGone == true ? nil : old, to: target)
             }
             owner.record.setLink(Link(object: target.model), at: relationship.linkIndex)
         }
@@ -156,7 +156,10 @@ extension _LinkEnd {
 
     fileprivate func notePair(_ model: AnyObject, isAdded: Bool, in link: ToManyLink) {
         guard relationship.decidingInverse == nil else { return }
-        journal?.didSetPair(relationship, of: owner, relationship.destination.node(model), isMember: isAdded)
+        if let journal {
+            let member: Node = relationship.destination.node(model)
+            journal.willRelink(self, from: isAdded ? nil : member, to: isAdded ? member : nil)
+        }
         if owner.record.life.isSaved { link.pairChanges[ObjectIdentifier(model)] = (model, isAdded) }
     }
 

@@ -14,7 +14,7 @@ enum Life: UInt8 {
     case deletedElsewhere
     /// Deleted elsewhere, and here too.
     case deletedTwice
-    /// Its deletion was saved here. It can be inserted again, as a new row.
+    /// Its deletion was saved here. It can be inserted again as a new row, or an undo can restore its own.
     case removed
     /// It stands in for a model whose row no longer exists.
     case placeholder
@@ -50,6 +50,7 @@ enum Life: UInt8 {
         case (.removed, .inserted), (.placeholder, .inserted): return true
         case (.inserted, .new), (.insertedAndDeleted, .new): return true
         case (.saved, .deletedElsewhere), (.deleted, .deletedTwice): return true
+        case (.deletedElsewhere, .saved), (.deletedTwice, .deleted): return true
         case (_, .removed): return isSaved || self == .inserted || self == .insertedAndDeleted
         default: return false
         }

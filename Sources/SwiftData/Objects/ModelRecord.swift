@@ -10,6 +10,7 @@ public final class _ModelRecord {
     private final class Extras {
         @exclusivity(unchecked) var observers: ModelObservers?
         @exclusivity(unchecked) var mergedInto: AnyObject?
+        var refreshed: PropertyMask = []
         @exclusivity(unchecked) var laterLinks: [Link] = []
         @exclusivity(unchecked) var laterChanges: Set<Int>?
     }
@@ -61,6 +62,15 @@ public final class _ModelRecord {
         get { extras?.mergedInto }
         set { neededExtras().mergedInto = newValue }
     }
+
+    /// The attributes that have taken a value which something else saved. Only a context with a journal keeps track.
+    var refreshed: PropertyMask {
+        get { extras?.refreshed ?? [] }
+        set { neededExtras().refreshed = newValue }
+    }
+
+    /// Whether an undo has brought the model back after its deletion was saved. The next save gives it its old row.
+    var isRestored: Bool { origin != nil && (life == .inserted || life == .insertedAndDeleted) }
 
     /// Made at the first read that may be tracked, since the model has no observers before that.
     var observers: ModelObservers? { extras?.observers }
@@ -170,7 +180,8 @@ public final class _ModelRecord {
     @usableFromInline
     func willSetAttribute(of model: AnyObject, _ index: Int) {
         willSet(index)
-        guard borrowedWorkspace?.with({ $0.journal != nil }) == true, modelClass.properties[index].isStored
+        guard borrowedWorkspace?.with({ $0.journal != nil }) == true, modelClass.properties[index].isStored,
+            mergedInto == nil
         else {
             return
         }
@@ -186,7 +197,12 @@ public final class _ModelRecord {
     @usableFromInline
     func didSetAttribute(of model: AnyObject, _ index: Int) {
         if borrowedWorkspace != nil && modelClass.properties[index].isStored {
-            Node(model: model, record: self).markChanged(index)
+            let node = Node(model: model, record: self)
+            if mergedInto == nil && borrowedWorkspace?.with({ $0.journal == nil }) == true {
+                node.markChanged(index)
+            } else {
+                passOnEdit(of: unsafeDowncast(modelClass.properties[index], to: AttributeProperty.self), node)
+            }
         }
         didSet(index)
     }
@@ -218,6 +234,16 @@ public final class _ModelRecord {
                 "\(attribute.path) has no value: it was read before it was set, or its model is gone.")
         }
         return value
+    }
+
+    /// Gives an attribute's new value to an alias's original, or else to the journal.
+    private func passOnEdit(of attribute: AttributeProperty, _ node: Node) {
+        guard mergedInto != nil else {
+            node.markChanged(attribute.index)
+            workspace?.journal?.didSet(attribute, of: node)
+            return
+        }
+        node.attempt { try attribute.stored(in: $0.model).map { try node.canonical.set(attribute, to: $0) } }
     }
 
     private func neededExtras() -> Extras {

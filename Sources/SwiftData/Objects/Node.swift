@@ -1,7 +1,8 @@
+import SwiftDataSQLite
 import Synchronization
 
 /// A model with its type erased, beside its record.
-struct Node {
+struct Node: Hashable {
     private static let lastTemporaryKey: Atomic<Int64> = Atomic(0)
 
     let model: AnyObject
@@ -22,10 +23,18 @@ struct Node {
     var identifier: PersistentIdentifier {
         if record.key == 0 {
             record.key = Self.lastTemporaryKey.add(1, ordering: .relaxed).newValue
-            record.workspace?.changes.noteTemporaryKey(of: self)
+            record.workspace?.changes.noteIdentifier(of: self)
         }
         return PersistentIdentifier(
             entityName: record.modelClass.name, store: record.origin?.text, key: record.key)
+    }
+
+    static func == (left: Node, right: Node) -> Bool {
+        left.model === right.model
+    }
+
+    func hash(into hasher: inout Hasher) {
+        hasher.combine(identity)
     }
 
     /// Takes in what other contexts have saved.
@@ -34,6 +43,26 @@ struct Node {
         if !record.stale.isEmpty, let workspace = record.workspace {
             try workspace.loader.refresh(self, in: workspace)
         }
+    }
+
+    /// An attribute's present value, from its file if need be. `nil` if its slot is empty, or it does not decode.
+    func column(of attribute: AttributeProperty) throws -> SQLValue? {
+        try freshen()
+        guard record.life.isSaved, let workspace = record.workspace else {
+            return try attribute.stored(in: model)
+        }
+        if record.stale.contains(attribute.mask) && record.mergedInto == nil { return nil }
+        if attribute.isExternal && attribute.value(in: model) == nil {
+            try workspace.loader.loadExternal(attribute, of: self, in: workspace)
+        }
+        return try attribute.stored(in: model)
+    }
+
+    /// Sets an attribute as its setter does.
+    func set(_ attribute: AttributeProperty, to value: SQLValue) throws {
+        record.willSetAttribute(of: model, attribute.index)
+        try attribute.load(value, into: model)
+        record.didSetAttribute(of: model, attribute.index)
     }
 
     /// Tells the context that a property was set.

@@ -22,12 +22,17 @@ extension Workspace {
                 if readDepth == 0 && (isFetch || !imitation.contains(.refreshOnlyByFetch)) {
                     try reader.store.noticeOutsideCommits()
                 }
-                catchUp()
-                readDepth += 1
-                defer { readDepth -= 1 }
-                return try body(reader)
+                return try withoutNews { try body(reader) }
             }
         }
+    }
+
+    /// Takes the news that is waiting, and no more until `body` has ended.
+    func withoutNews<Result>(_ body: () throws -> Result) rethrows -> Result {
+        catchUp()
+        readDepth += 1
+        defer { readDepth -= 1 }
+        return try body()
     }
 
     /// Runs `body` so that the loaded models, and all that it loads, show one moment of a class's store.
@@ -62,8 +67,13 @@ extension Workspace {
         guard !news.isEmpty else { return }
         guard !imitation.contains(.refreshOnlyByFetch) else { return missedChanges += 1 }
         Callbacks.deferring {
+            changes.cascade?.didReceiveNews()
             if news.hasUnknownChanges { return markAllStale() }
             for commit in news.commits { database.forEachChange(in: commit, markStale) }
+            for changes in hasLostRows ? news.commits.flatMap(\.tables) : [] {
+                guard let modelClass = database.modelClass(of: changes.table) else { continue }
+                for row in changes.inserted { markStale(modelClass, row, .all) }
+            }
         }
     }
 }

@@ -7,6 +7,10 @@ protocol ModelLoader {
     func loadExternal(_ attribute: AttributeProperty, of node: Node, in workspace: Workspace) throws
     func loadTarget(of end: _LinkEnd, in workspace: Workspace) throws -> Node?
     func loadMembers(of end: _LinkEnd, in workspace: Workspace) throws
+    /// The models whose saved relationship leads to any of some targets.
+    func loadOwners(of targets: Set<Node>, by relationship: RelationshipProperty, in workspace: Workspace)
+        throws
+        -> [Node]
 }
 
 /// The state behind a context.
@@ -26,10 +30,14 @@ final class Workspace {
     weak var context: AnyObject?
     /// `nil` unless the context has an undo manager.
     @exclusivity(unchecked) var journal: Journal?
+    /// While this is true, a fetch finds the models that an unsaved deletion's cascade reaches.
+    var fetchesCascadedModels: Bool = false
     /// How many reads of the store are under way. News waits until there are none.
     var readDepth: Int = 0
     /// Counts the commits and rollbacks that an imitation has kept from the loaded models.
     var missedChanges: Int = 0
+    /// Whether a model was found to have lost its row, which an undo in another context can bring back.
+    var hasLostRows: Bool = false
     /// By class ordinal: how many stale models have been read again one at a time, since all of them were.
     var singleRefreshCounts: [Int: Int] = [:]
     /// While this is true, a value that does not decode leaves its model stale, and throws nothing.
@@ -54,11 +62,26 @@ final class Workspace {
         if journal == nil { add(root) } else { Callbacks.deferring { add(root) } }
     }
 
+    /// Marks a model for deletion, with what its cascades reach now.
+    func delete(_ node: Node) throws {
+        setDeleted(node, true)
+        guard !node.record.modelClass.cascades.isEmpty else { return }
+        try changes.cascade?.see(from: [node], in: self)
+    }
+
     /// Marks a model for deletion, or takes that back.
-    func setDeleted(_ node: Node, _ isDeleted: Bool, as change: JournalEntry.Change) {
+    func setDeleted(_ node: Node, _ isDeleted: Bool) {
         guard node.record.life.awaitsDeletion != isDeleted else { return }
         changes.setDeleted(node, isDeleted)
-        journal?.didSetDeleted(node, as: change)
+        journal?.didSetExists(node, !isDeleted)
+    }
+
+    /// Inserts a model that is in no context, and nothing else. If it has had a row, the save gives it that one.
+    func reinsert(_ node: Node, isOldest: Bool = false) {
+        node.record.stale = []
+        node.record.fault = .loaded
+        node.record.become(.inserted, in: self)
+        changes.trackInsertion(of: node, isOldest: isOldest)
     }
 
     private func add(_ root: Node) {
@@ -70,7 +93,7 @@ final class Workspace {
                         "A \(name) was not inserted: it belongs to another context. Look it up with model(for:)."
                     ))
             }
-            return setDeleted(root, false, as: .undeleted)
+            return setDeleted(root, false)
         }
         adopt(root)
         guard root.record.holdsObjects else { return }
@@ -90,11 +113,14 @@ final class Workspace {
     private func adopt(_ node: Node) {
         if node.record.origin != nil { (node.record.origin, node.record.key) = (nil, 0) }
         let wasRemoved: Bool = node.record.life == .removed
-        node.record.stale = []
-        node.record.fault = .loaded
-        node.record.become(.inserted, in: self)
-        changes.trackInsertion(of: node)
-        journal?.didInsert(node, wasRemoved: wasRemoved)
+        reinsert(node)
+        guard let journal else { return }
+        journal.didSetExists(node, true)
+        // A model whose deletion was saved brings its required to-ones along.
+        for toOne in node.record.modelClass.toOnes where wasRemoved {
+            guard let target = node.record.cachedTarget(toOne), !target.record.life.isGone else { continue }
+            journal.willRelink(_LinkEnd(node, toOne), from: nil, to: target)
+        }
     }
 
     /// Runs work that loads models which may be meant only to be overwritten or deleted.

@@ -3,6 +3,9 @@ import StoreContract
 
 /// The models that some deletions take with them.
 struct Deletions {
+    /// Says whether a cascade goes through a relationship to one of its targets.
+    typealias LinkTest = (_LinkEnd, Node) throws -> Bool
+
     private(set) var nodes: [Node] = []
     private var identities: Set<ObjectIdentifier> = []
     /// For each model that a cascade reached: the model above it, and that one's relationship.
@@ -11,21 +14,23 @@ struct Deletions {
     private var denials: [_LinkEnd] = []
     private var cascade: UnloadedCascade = UnloadedCascade()
 
-    init() {}
-
-    /// Follows the cascades from the deleted models.
+    /// Adds some deleted models, and follows their cascades.
     ///
     /// - Parameters:
     ///   - deleted: The models.
     ///   - notingCauses: Whether ``keepCauses(in:)`` has anything to do.
     ///   - loadingRows: Whether each row that is reached gets a model. If not, some are ``unloaded``.
-    init(cascadingFrom deleted: [Node], notingCauses: Bool = false, loadingRows: Bool = true) throws {
+    ///   - isFollowed: Which links to follow, if not all. With a test, each row gets a model.
+    mutating func add(
+        _ deleted: [Node], notingCauses: Bool = false, loadingRows: Bool = true,
+        following isFollowed: LinkTest? = nil
+    ) throws {
+        var next: Int = nodes.count
         for node in deleted { add(node) }
         guard let workspace = nodes.first?.record.workspace else { return }
         // Where `delete` marks the whole cascade, a model that is marked after its parent counts as reached.
         var unvisited: Set<ObjectIdentifier> =
             workspace.imitation.contains(.cascadeAtDelete) ? identities : []
-        var next: Int = 0
         while true {
             guard next < nodes.count else {
                 guard let reached = try cascade.advance(in: workspace) else { return }
@@ -38,10 +43,13 @@ struct Deletions {
             for relationship in node.record.modelClass.relationships {
                 if relationship.options.deleteRule == .deny { denials.append(_LinkEnd(node, relationship)) }
                 guard relationship.options.deleteRule == .cascade else { continue }
-                let targets: [Node] =
-                    !loadingRows && UnloadedCascade.canFollow(relationship, of: node.record)
+                let end = _LinkEnd(node, relationship)
+                var targets: [Node] =
+                    !loadingRows && isFollowed == nil
+                        && UnloadedCascade.canFollow(relationship, of: node.record)
                     ? try cascade.follow(relationship, of: [node.record.key], in: workspace)
-                    : try _LinkEnd(node, relationship).loadTargets()
+                    : try end.loadTargets()
+                if let isFollowed { targets = try targets.filter { try isFollowed(end, $0) } }
                 for target in targets where add(target) || unvisited.remove(target.identity) != nil {
                     if notingCauses { causes[target.identity] = (node, relationship) }
                 }
@@ -52,6 +60,12 @@ struct Deletions {
 
     /// The rows that were reached without a model.
     var unloaded: RowsByClass { cascade.rows }
+
+    /// The rows to delete of one class, some perhaps twice.
+    func savedRows(of modelClass: _ModelClass) -> [Int64] {
+        (unloaded.groups.first { $0.modelClass === modelClass }?.rows ?? [])
+            + nodes.lazy.map(\.record).filter { $0.modelClass === modelClass && $0.life.isSaved }.map(\.key)
+    }
 
     /// All the rows to delete, each once.
     var savedRows: RowsByClass {
@@ -66,9 +80,14 @@ struct Deletions {
         !identities.isEmpty && identities.contains(node.identity)
     }
 
+    /// Whether a model is among these, or its row was reached before it was loaded.
+    func reaches(_ node: Node) -> Bool {
+        contains(node) || cascade.contains(node.record)
+    }
+
     func checkDenyRules() throws {
         for end in denials {
-            guard try end.loadTargets().allSatisfy({ contains($0) || cascade.contains($0.record) }) else {
+            guard try end.loadTargets().allSatisfy(reaches) else {
                 throw SwiftDataError.modelValidationFailure.because(
                     "A \(end.relationship.owner.name) cannot be deleted while \(end.relationship.path), "
                         + "whose delete rule is .deny, holds a model. Remove or delete that first.")

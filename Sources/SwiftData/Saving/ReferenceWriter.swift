@@ -2,8 +2,6 @@ import RowStore
 
 /// Keeps the rows that point at a saved row right, whether or not their models are loaded.
 struct ReferenceWriter {
-    typealias Pair = (relationship: RelationshipProperty, owner: Int64, target: Int64)
-
     private let save: SaveTransaction
 
     init(_ save: SaveTransaction) {
@@ -39,27 +37,21 @@ struct ReferenceWriter {
         }
     }
 
-    /// Points all that refers to one row at another. Returns the pairs that are new to that one.
-    func redirect(_ modelClass: _ModelClass, from old: Int64, to new: Int64) throws -> [Pair] {
+    /// Points all that refers to one row at another.
+    func redirect(_ modelClass: _ModelClass, from old: Int64, to new: Int64) throws {
         let transaction: Transaction = try save.of(modelClass)
-        var gained: [Pair] = []
         for relationship in referrers(of: modelClass) {
             if relationship.edges.isPairTable {
-                gained += try transaction.redirectPairs(
-                    relationship.edges, atTargets: true, from: old, to: new
-                )
-                .map { (relationship, $0, new) }
+                try transaction.redirectPairs(relationship.edges, atTargets: true, from: old, to: new)
             } else {
                 try transaction.redirectLinks(
                     relationship.column, of: relationship.owner.table, from: [old], to: new)
             }
         }
         for toMany in ownPairTables(of: modelClass) {
-            gained += try transaction.redirectPairs(toMany.edges, atTargets: false, from: old, to: new)
-                .map { (toMany, new, $0) }
+            try transaction.redirectPairs(toMany.edges, atTargets: false, from: old, to: new)
         }
         for relationship in modelClass.toOnes { try settle(relationship, ofRow: new) }
-        return gained
     }
 
     private func settle(_ relationship: RelationshipProperty, ofRow row: Int64) throws {

@@ -3,7 +3,7 @@ enum Rollback {
     static func run(in workspace: Workspace) {
         let changes: ChangeTracker = workspace.changes
         let keepsEdits: Bool = workspace.imitation.contains(.rollbackKeepsEdits)
-        Imitation.checkSnapshots(of: changes.deleted, at: "rollback()")
+        workspace.imitation.checkSnapshots(of: changes.deleted, at: "rollback()")
         Callbacks.deferring {
             for node in changes.deleted { node.record.announce(.deletion) }
             for node in changes.inserted {

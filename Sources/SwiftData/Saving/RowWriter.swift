@@ -56,9 +56,10 @@ struct RowWriter {
             let changes: [(model: AnyObject, isAdded: Bool)] =
                 record.life.isSaved ? Array(link.pairChanges.values) : link.members.map { ($0, true) }
             for change in changes {
-                guard
-                    let target = try row(
-                        of: relationship.destination.node(change.model), from: node, relationship)
+                let member: Node = relationship.destination.node(change.model)
+                // A redo that makes a model an alias takes its pairs away, and the original's must stay.
+                guard change.isAdded || member.record.mergedInto == nil,
+                    let target = try row(of: member, from: node, relationship)
                 else { continue }
                 try save.of(record.modelClass).setPair(
                     relationship.edges, record.rowAfterSave, target, exists: change.isAdded)
@@ -78,18 +79,28 @@ struct RowWriter {
         -> [Int64]
     {
         guard !offsets.isEmpty else { return [] }
-        let rows: Range<Int64> = try save.of(modelClass).reserveRows(offsets.count, in: modelClass.table)
+        let transaction: Transaction = try save.of(modelClass)
+        let store: StoreIdentity = transaction.store.identity
+        var rows: [Int64] = Array(try transaction.reserveRows(offsets.count, in: modelClass.table))
+        var restored: [Int64] = []
         let declared: Any.Type = modelClass.type
-        for (offset, row) in zip(offsets, rows) {
+        for (position, offset) in offsets.enumerated() {
             let actual: Any.Type = type(of: nodes[offset].model)
             guard actual == declared else {
                 throw SwiftDataError.modelValidationFailure.because(
                     "\(actual) is a subclass of the model \(modelClass.name), and model inheritance is not "
                         + "supported on Linux. Make it a model of its own.")
             }
-            nodes[offset].record.reservedRow = row
+            let record: _ModelRecord = nodes[offset].record
+            // No row number is given out twice, so that of a model which an undo has restored is still free.
+            if record.origin === store {
+                rows[position] = record.key
+                restored.append(record.key)
+            }
+            record.reservedRow = rows[position]
         }
-        return Array(rows)
+        if !restored.isEmpty { try transaction.forgetCascades(of: restored, in: modelClass.table) }
+        return rows
     }
 
     private func value(of property: ModelProperty, in node: Node) throws -> SQLValue {

@@ -5,7 +5,7 @@ final class SaveOperation {
     private let workspace: Workspace
     private var deletions: Deletions = Deletions()
     private var inserted: [Node] = []
-    private var undo: UndoCapture?
+    private let undo: UndoCapture?
 
     private var changes: ChangeTracker { workspace.changes }
 
@@ -24,7 +24,7 @@ final class SaveOperation {
             written = try write(in: $0)
         }
         finish(written, commit)
-        undo?.finish(written)
+        undo?.finish()
         return commit
     }
 
@@ -42,12 +42,16 @@ final class SaveOperation {
 
     private func write(in transactions: [Transaction]) throws -> SaveTransaction {
         for node in changes.updated { try node.freshen() }
-        deletions = try findDeletions(in: transactions)
+        var roots: [Node] = changes.deleted
+        if workspace.imitation.contains(.vanishingRestoredModels) {
+            roots += changes.inserted.filter(\.record.isRestored)
+        }
+        try findDeletions(from: roots, in: transactions)
         if !workspace.imitation.contains(.ignoredDenyRules) { try deletions.checkDenyRules() }
         if workspace.journal != nil {
-            Imitation.checkSnapshots(of: deletions.nodes, at: "A save with an undo manager")
+            workspace.imitation.checkSnapshots(of: deletions.nodes, at: "A save with an undo manager")
         }
-        undo?.read(deletions)
+        undo?.willDelete(deletions.nodes, from: roots)
         inserted =
             deletions.nodes.isEmpty ? changes.inserted : changes.inserted.filter { !deletions.contains($0) }
         let updated: [Node] = changes.updated.filter { !deletions.contains($0) && !$0.record.life.isGone }
@@ -67,23 +71,22 @@ final class SaveOperation {
             for node in nodes { try writer.writePairs(of: node) }
         }
         for (modelClass, rows) in deleted { try references.removeReferences(to: rows, of: modelClass) }
-        try UniqueConstraints(save).enforce(
+        try UniqueConstraints(save, undo).enforce(
             inserted: classes.allSatisfy(\.uniques.isEmpty) ? [] : inserted, updated: updated)
         for transaction in transactions { try CountLimits.check(save, transaction, inserted: inserted) }
         return save
     }
 
-    private func findDeletions(in transactions: [Transaction]) throws -> Deletions {
-        var deleted: [Node] = changes.deleted
-        if let journal = workspace.journal, workspace.imitation.contains(.vanishingRestoredModels) {
-            deleted += journal.restoredModels
-        }
-        guard !deleted.isEmpty else { return Deletions() }
+    private func findDeletions(from deleted: [Node], in transactions: [Transaction]) throws {
+        guard !deleted.isEmpty else { return }
+        workspace.catchUp()
         let keepsCauses: Bool = try transactions.contains { try $0.keepsCascades() }
         // Causes, undo and the imitations all need a model for each row.
         let needsModels: Bool = keepsCauses || workspace.journal != nil || !workspace.imitation.isEmpty
-        return try workspace.loadingUnreadableRows {
-            try Deletions(cascadingFrom: deleted, notingCauses: keepsCauses, loadingRows: needsModels)
+        try workspace.loadingUnreadableRows {
+            try deletions.add(
+                deleted, notingCauses: keepsCauses, loadingRows: needsModels,
+                following: changes.cascade?.seenLinks())
         }
     }
 
@@ -95,20 +98,32 @@ final class SaveOperation {
             || changes.updated.contains(where: \.record.life.isGone)
         for node in deletions.nodes { remove(node) }
         if !deletions.unloaded.isEmpty { settleUnloadedDeletions(commit) }
+        if let merged = save?.mergedModels, !merged.isEmpty { prepareOriginals(of: merged) }
         for node in inserted {
             register(node)
             if node.record.modelClass.hasToManys { settleLinks(of: node) }
         }
         for node in changes.updated { settleLinks(of: node) }
-        for record in changes.updated.lazy.map(\.record) where record.mergedInto != nil {
-            markStale(record.modelClass, record.key, record.changed.mask)
-        }
         changes.reset()
         for (property, rows) in save?.sideEffects ?? [] {
             for row in rows { markStale(property.owner, row, property.mask) }
         }
         if isUncertain && (save?.hasMerged == true || !workspace.imitation.contains(.refreshOnlyByFetch)) {
             workspace.markAllStale()
+        }
+    }
+
+    /// Sees to it that the model of a row is registered before those that were merged into the row.
+    private func prepareOriginals(of merged: Set<Node>) {
+        let owners: [Node] = inserted.filter { !merged.contains($0) }
+        inserted = owners + inserted.filter(merged.contains)
+        guard undo != nil else { return }
+        // An undo separates the two again, so an older row needs a model of its own.
+        let newRows: [Int: [Node]] = Dictionary(grouping: owners, by: \.record.modelClass.ordinal)
+        for (ordinal, nodes) in Dictionary(grouping: merged, by: \.record.modelClass.ordinal) {
+            let rows = Set(nodes.map(\.record.reservedRow)).subtracting(
+                newRows[ordinal, default: []].map(\.record.reservedRow))
+            _ = try? RowLoader(workspace).load(nodes[0].record.modelClass, rowIDs: Array(rows))
         }
     }
 
@@ -146,9 +161,7 @@ final class SaveOperation {
             workspace.audience.add(record)
             return workspace.identityMap.register(node)
         }
-        record.mergedInto = original.model
-        record.removeLinks()
-        record.stale = .all
+        node.becomeAlias(of: original)
         markStale(record.modelClass, record.key, .all)
     }
 

@@ -6,10 +6,8 @@ final class SaveTransaction {
     private(set) var sideEffects: [(property: RelationshipProperty, rows: [Int64])] = []
     /// By class ordinal: the row that each of some inserted rows was folded into.
     var merged: [Int: [Int64: Int64]] = [:]
-    /// For undo: what folding models into older rows did to those.
-    var upserts: [UpsertCapture] = []
-    /// For undo: the restored models that were folded into rows, and took their values.
-    var yielded: [Node] = []
+    /// The models of those inserted rows.
+    var mergedModels: Set<Node> = []
     private let transactions: [Transaction]
 
     init(_ database: Database, _ transactions: [Transaction]) {

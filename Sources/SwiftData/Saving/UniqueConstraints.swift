@@ -4,14 +4,18 @@ import SwiftDataSQLite
 /// Enforces uniqueness once all of a save's rows are written, so that two rows can swap values.
 struct UniqueConstraints {
     private let save: SaveTransaction
+    private let undo: UndoCapture?
 
-    init(_ save: SaveTransaction) {
+    init(_ save: SaveTransaction, _ undo: UndoCapture?) {
         self.save = save
+        self.undo = undo
     }
 
     /// Folds each inserted row into the row that it clashes with, and throws for any other clash.
     func enforce(inserted: [Node], updated: [Node]) throws {
         let newcomers: [Node] = inserted.filter { !$0.record.modelClass.uniques.isEmpty }
+        lazy var newRows: [Int: Set<Int64>] = Dictionary(grouping: newcomers, by: \.record.modelClass.ordinal)
+            .mapValues { Set($0.map(\.record.reservedRow)) }
         var isSettled: Bool = false
         // A merge moves to-ones, and those can be part of another constraint.
         while !isSettled {
@@ -19,19 +23,22 @@ struct UniqueConstraints {
             for node in newcomers {
                 let modelClass: _ModelClass = node.record.modelClass
                 guard save.merged[modelClass.ordinal]?[node.record.reservedRow] == nil,
-                    let clash = try clash(of: node.record.reservedRow, in: modelClass),
-                    clash.row < node.record.reservedRow
+                    let clash = try clash(of: node.record.reservedRow, in: modelClass)
                 else { continue }
-                var upsert: UpsertCapture?
-                if let edited = node.record.workspace?.journal?.editsSinceRestoring(node) {
-                    try adoptValues(of: clash.row, for: node, except: edited)
+                // A restored model has its old row number, which can be lower than that of a row that was there first.
+                guard
+                    clash.row < node.record.reservedRow
+                        || newRows[modelClass.ordinal]?.contains(clash.row) == false
+                else { continue }
+                if let undo, !node.record.isRestored {
+                    try undo.merging(node, into: clash.row, save.of(modelClass).reader) {
+                        try merge(node, into: clash.row)
+                    }
                 } else {
-                    upsert = try UpsertCapture(of: node, into: clash.row, save)
+                    if node.record.isRestored { try adoptValues(of: clash.row, for: node) }
+                    try merge(node, into: clash.row)
                 }
-                let pairs: [ReferenceWriter.Pair] = try merge(
-                    node.record.reservedRow, into: clash.row, modelClass)
-                upsert?.pairs = pairs
-                if let upsert { save.upserts.append(upsert) }
+                save.mergedModels.insert(node)
                 save.merged[modelClass.ordinal, default: [:]][node.record.reservedRow] = clash.row
                 isSettled = false
             }
@@ -63,7 +70,8 @@ struct UniqueConstraints {
     }
 
     /// A model that an undo restored is older news than the row that took its value, so that row's values win.
-    private func adoptValues(of row: Int64, for node: Node, except edited: Set<Int>) throws {
+    private func adoptValues(of row: Int64, for node: Node) throws {
+        let edited: Set<Int> = node.record.workspace?.journal?.editsOfRestored[node] ?? []
         let modelClass: _ModelClass = node.record.modelClass
         let transaction: Transaction = try save.of(modelClass)
         let columns: [Int] = modelClass.columnProperties.filter { !edited.contains($0.index) }.map(\.column)
@@ -73,14 +81,11 @@ struct UniqueConstraints {
         try transaction.update(node.record.reservedRow, in: modelClass.table, columns: values.keys.sorted()) {
             values[$0] ?? .null
         }
-        save.yielded.append(node)
     }
 
-    /// Returns the pairs that the old row gains.
-    private func merge(_ new: Int64, into old: Int64, _ modelClass: _ModelClass) throws -> [ReferenceWriter
-        .Pair]
-    {
-        try save.of(modelClass).merge(new, into: old, in: modelClass.table)
-        return try ReferenceWriter(save).redirect(modelClass, from: new, to: old)
+    private func merge(_ node: Node, into old: Int64) throws {
+        let modelClass: _ModelClass = node.record.modelClass
+        try save.of(modelClass).merge(node.record.reservedRow, into: old, in: modelClass.table)
+        try ReferenceWriter(save).redirect(modelClass, from: node.record.reservedRow, to: old)
     }
 }

@@ -59,7 +59,7 @@ struct UnloadedCascade {
     /// Follows the cascades of some waiting rows, and returns the models that they reach. `nil` if none was waiting.
     mutating func advance(in workspace: Workspace) throws -> [Node]? {
         guard let (modelClass, owners) = waiting.removeFirstGroup() else { return nil }
-        return try modelClass.relationships.filter { $0.options.deleteRule == .cascade }.flatMap {
+        return try modelClass.cascades.flatMap {
             try follow($0, of: owners, in: workspace)
         }
     }

@@ -1,6 +1,7 @@
 import Foundation
 import RowStore
 import SwiftDataSQLite
+import Synchronization
 
 /// A container's stores, and which class lives in which. Any thread can use it.
 package final class Database: @unchecked Sendable {
@@ -16,6 +17,8 @@ package final class Database: @unchecked Sendable {
     let configurations: [ModelConfiguration]
     let classes: [_ModelClass]
     let feed: CommitFeed
+    /// How often the stores were erased. No undo step reaches back beyond that.
+    let erasureCount = Atomic<Int>(0)
     /// If set before any context is made, to-many arrays come back in the order that it gives.
     package var shuffler: Shuffler?
 

@@ -3,141 +3,63 @@ import SwiftDataSQLite
 /// Records a context's changes, and registers each operation's with its undo manager. A context that has no
 /// manager has no journal.
 ///
-/// An edit is reversed through the ordinary setters, so doing that records the edit that redoes it.
+/// A step expects the models as it left them, but a save changes some by itself: it follows cascades, cuts links and
+/// merges upserts. So those edits are appended to the next step of each stack that names their models. After
+/// `delete(playlist)`, an unrelated edit and a save, the deletion's step has the cascade, and the other has nothing.
 final class Journal {
     let manager: UndoManager
-    let models: JournaledModel.Table = JournaledModel.Table()
+    let steps: Step.Index = Step.Index()
     /// Whether `willSave` is being posted. What its observers change joins the last step, and is no new one.
     var isAmending: Bool = false
+    /// The models that await a deletion which can be undone.
+    var deleted: Set<Node> = []
+    /// The indices of the properties that were edited in each restored model, since the last save.
+    private(set) var editsOfRestored: [Node: Set<Int>] = [:]
     /// The workspace drops its journal before it goes.
     private unowned let workspace: Workspace
-    private var entries: [JournalEntry] = []
-    private var clock: Int = 0
+    /// The operation under way, and the place of each of its cells.
+    private var operation: (changes: [Change], offsets: [Cell: Int])?
+    private var overwritten: [Cell: SQLValue] = [:]
     private var holdCount: Int = 0
-    private var isPaused: Bool = false
-    /// The models that had a row and have been restored since the last save, with the properties edited since.
-    private var restored: [ObjectIdentifier: (node: Node, edited: Set<Int>)] = [:]
+    private var isReversing: Bool = false
 
     init(_ manager: UndoManager, for workspace: Workspace) {
         self.manager = manager
         self.workspace = workspace
     }
 
-    private var isRecording: Bool { !isPaused && manager.isUndoRegistrationEnabled }
+    private var isRecording: Bool { !isReversing && manager.isUndoRegistrationEnabled }
 
     func willSet(_ attribute: AttributeProperty, of node: Node) {
         noteEdit(of: attribute, node)
         guard isRecording else { return }
-        node.attempt { node in
-            // A value that cannot be read can still be overwritten, and that cannot be undone.
-            if (try? node.freshen()) == nil {
-                try? workspace.loadingUnreadableRows(node.freshen)
-                if node.record.stale.contains(attribute.mask) { return }
-            }
-            try? node.loadIfExternal(attribute)
-            // The slot is empty while an initializer is still to fill it.
-            if let old = try? attribute.stored(in: node.model) { add(node, .attribute(attribute, was: old)) }
+        // There is nothing to put back if an initializer is still to fill the slot, or the value does not decode.
+        overwritten[.attribute(node, attribute)] = try? workspace.loadingUnreadableRows {
+            try node.column(of: attribute)
         }
     }
 
-    func willSet(_ toOne: RelationshipProperty, of node: Node, from old: Node?) {
-        noteEdit(of: toOne, node)
-        if isRecording { add(node, .toOne(toOne, was: old.map(models.add))) }
+    func didSet(_ attribute: AttributeProperty, of node: Node) {
+        let cell: Cell = .attribute(node, attribute)
+        guard let old = overwritten.removeValue(forKey: cell), let new = try? attribute.stored(in: node.model)
+        else { return }
+        record([Change(cell: cell, before: .column(old), after: .column(new))])
     }
 
-    func didSetPair(_ toMany: RelationshipProperty, of node: Node, _ member: Node, isMember: Bool) {
-        if isRecording { add(node, .pair(toMany, models.add(member), wasMember: !isMember)) }
-    }
-
-    func didInsert(_ node: Node, wasRemoved: Bool) {
+    /// Notes that a relationship gives up one target, or gains one, or both.
+    func willRelink(_ end: _LinkEnd, from old: Node?, to new: Node?) {
+        noteEdit(of: end.relationship, end.owner)
         guard isRecording else { return }
-        add(node, .inserted)
-        if wasRemoved { models[node]?.hasReturned = true }
-    }
-
-    /// Moves the clock on, for something that a save does.
-    func tick() -> Int {
-        clock += 1
-        return clock
-    }
-
-    func didSetDeleted(_ node: Node, as change: JournalEntry.Change) {
-        guard !isPaused else { return }
-        models[node]?.isDeletedUnrecorded = !isRecording && node.record.life.awaitsDeletion
-        if isRecording { add(node, change) }
-    }
-
-    /// Notes that a model has taken a value that something else saved. No earlier edit will overwrite that.
-    func didRefresh(_ property: ModelProperty, of node: Node) {
-        guard let model = models[node] else { return }
-        clock += 1
-        model.outsideChanges[property.index] = clock
-    }
-
-    /// The same, unless the attribute has the value that it had. Only reading its file tells that of an external one.
-    func didRefresh(_ attribute: AttributeProperty, of node: Node, from old: SQLValue?) {
-        guard let model = models[node] else { return }
-        if old != nil { try? node.loadIfExternal(attribute) }
-        let new: SQLValue? = try? attribute.stored(in: node.model)
-        if let own = model.unreadOverwrites.removeValue(forKey: attribute.index),
-            attribute.isSame(own.old, as: old), attribute.isSame(own.new, as: new)
-        {
-            return
+        func change(_ target: Node) -> Change {
+            Change(cell: .link(Edge(end.owner, end.relationship, target)), before: .absent, after: .present)
         }
-        if !attribute.isSame(new, as: old) { didRefresh(attribute, of: node) }
+        record([old.map(change)?.inverse, new.map(change)].compactMap { $0 })
     }
 
-    /// The same for a to-one, as the rows of its targets.
-    func didRefresh(_ toOne: RelationshipProperty, of node: Node, from old: Int64, to new: Int64) {
-        let own: (old: Int64, new: Int64)? = models[node]?.unreadLinks.removeValue(forKey: toOne.index)
-        if old != new || old == 0, own ?? (0, -1) != (old, new) { didRefresh(toOne, of: node) }
-    }
-
-    /// Notes that a save has folded an inserted model into an older row. Undoing the insertion must not delete that.
-    func didMerge(
-        _ node: Node, attributes: [Overwrite], toOnes: [Int: Upsert.Override], pairs: [Removal.Tie]
-    ) {
-        clock += 1
-        guard let model = models[node] else { return }
-        let upsert: Upsert = Upsert(time: clock, attributes: attributes, toOnes: toOnes, pairs: pairs)
-        let original: JournaledModel = models.add(node.canonical)
-        (model.upsert, model.original) = (upsert, original === model ? nil : original)
-        original.addOverlay(upsert)
-        guard original !== model else { return }
-        for value in attributes {
-            let index: Int = value.attribute.index
-            original.unreadOverwrites[index] = value.following(original.unreadOverwrites[index])
-        }
-    }
-
-    /// Notes that such a save has changed a row's to-one, which is then no change from outside.
-    func didRelink(_ toOne: RelationshipProperty, of node: Node, from old: Int64, to new: Int64) {
-        guard let model = models[node] else { return }
-        let earlier: (old: Int64, new: Int64)? = model.unreadLinks[toOne.index]
-        let held: Int64 = node.record.targetRowID(toOne)
-        model.unreadLinks[toOne.index] = (earlier ?? (0, -1) == (held, old) ? held : old, new)
-    }
-
-    /// Notes that a save has folded a restored model into a row, which no earlier step may then change.
-    func didYield(_ node: Node) {
-        clock += 1
-        models[node]?.yieldTime = clock
-    }
-
-    /// Notes that a model whose row a save deleted is in the context again.
-    func didRestore(_ node: Node) {
-        restored[node.identity] = (node, [])
-    }
-
-    /// The indices of a restored model's properties that have been edited since. `nil` for any other model.
-    func editsSinceRestoring(_ node: Node) -> Set<Int>? {
-        restored[node.identity]?.edited
-    }
-
-    var restoredModels: [Node] { restored.values.map(\.node) }
-
-    func forgetRestoredModels() {
-        Callbacks.release(all: Array(exchange(&restored, with: [:]).values))
+    func didSetExists(_ node: Node, _ exists: Bool) {
+        if !exists && (isRecording || isReversing) { deleted.insert(node) } else { deleted.remove(node) }
+        let change = Change(cell: .existence(node), before: .absent, after: .present)
+        if isRecording { record([exists ? change : change.inverse]) }
     }
 
     /// Runs `body` so that all that it changes is one edit.
@@ -145,64 +67,93 @@ final class Journal {
         holdCount += 1
         body()
         holdCount -= 1
-        Callbacks.whenFree(endEdit)
+        Callbacks.whenFree(endOperation)
     }
 
-    func withoutRecording(_ body: () throws -> Void) rethrows {
-        let wasPaused: Bool = exchange(&isPaused, with: true)
-        defer { isPaused = wasPaused }
-        try body()
+    /// Takes what a save has done by itself to some models, in order.
+    func didSave(_ edits: [Edit], of models: [Node]) {
+        for step in [true, false].compactMap({ steps.next(naming: models, isRedo: $0) }) {
+            edits.forEach(step.append)
+        }
+    }
+
+    /// The context's changes were saved, or rolled back.
+    func didSettle() {
+        Callbacks.release(
+            all: Array(exchange(&deleted, with: [])) + exchange(&editsOfRestored, with: [:]).keys)
     }
 
     func removeAllSteps() {
-        Callbacks.release(all: exchange(&entries, with: []))
-        forgetRestoredModels()
+        Callbacks.release(all: operation.take()?.changes ?? [])
+        didSettle()
         manager.removeAllActions(withTarget: self)
     }
 
     private func noteEdit(of property: ModelProperty, _ node: Node) {
-        guard !restored.isEmpty, !manager.isUndoing, !manager.isRedoing else { return }
-        restored[node.identity]?.edited.insert(property.index)
-    }
-
-    private func add(_ node: Node, _ change: JournalEntry.Change) {
-        assert(Callbacks.areDeferred)
-        if entries.isEmpty { Callbacks.whenFree(endEdit) }
-        entries.append(JournalEntry(model: models.add(node), change: change))
-    }
-
-    private func endEdit() {
-        if holdCount == 0 && !entries.isEmpty { register() }
-    }
-
-    private func register() {
-        let edit: JournaledEdit = JournaledEdit(entries: exchange(&entries, with: []), time: clock)
-        if isAmending {
-            manager.amendLastStep(withTarget: self) { $0.reverse(edit) }
-        } else {
-            manager.registerUndo(withTarget: self) { $0.reverse(edit) }
+        if !isReversing && node.record.isRestored {
+            editsOfRestored[node, default: []].insert(property.index)
         }
     }
 
-    private func reverse(_ edit: JournaledEdit) {
+    private func record(_ changes: [Change]) {
         Callbacks.deferring {
-            do {
-                try Reversal(of: edit, self, in: workspace).run()
-            } catch {
-                workspace.deferError(error)
+            if operation == nil { Callbacks.whenFree(endOperation) }
+            var (all, offsets): ([Change], [Cell: Int]) = operation.take() ?? ([], [:])
+            for change in changes {
+                if let offset = offsets[change.cell] {
+                    all[offset].after = change.after
+                } else {
+                    offsets[change.cell] = all.count
+                    all.append(change)
+                }
             }
-            // Even if nothing was left to reverse, the step moves to the other stack.
-            register()
+            operation = (all, offsets)
         }
     }
-}
 
-extension Node {
-    /// Reads an attribute's file, if it has one that has not been read.
-    func loadIfExternal(_ attribute: AttributeProperty) throws {
-        guard attribute.isExternal, record.life.isSaved, attribute.value(in: model) == nil,
-            let workspace = record.workspace
-        else { return }
-        try workspace.loader.loadExternal(attribute, of: self, in: workspace)
+    private func endOperation() {
+        guard holdCount == 0, let changes = operation.take()?.changes else { return }
+        let edit: Edit = workspace.operation(changes)
+        let step = Step(in: steps, isRedo: manager.isUndoing)
+        step.append(edit)
+        if isAmending && !step.isRedo {
+            steps.next(naming: changes.flatMap(\.cell.models), isRedo: true)?.append(edit)
+        }
+        register(step)
+    }
+
+    private func register(_ step: Step) {
+        let erasureCount: Int = workspace.database.erasureCount.load(ordering: .relaxed)
+        func run(_ journal: Journal) {
+            guard journal.workspace.database.erasureCount.load(ordering: .relaxed) == erasureCount else {
+                return journal.removeAllSteps()
+            }
+            Callbacks.deferring { journal.reverse(step) }
+        }
+        guard isAmending else { return manager.registerUndo(withTarget: self, handler: run) }
+        manager.amendLastStep(withTarget: self, handler: run)
+    }
+
+    private func reverse(_ step: Step) {
+        let edits: [Edit] = step.takeEdits()
+        let inverse = Step(in: steps, isRedo: manager.isUndoing)
+        isReversing = true
+        do {
+            // Reading the store first shows what other processes have changed.
+            if let model = edits.lazy.flatMap(\.changes).first?.cell.models.first {
+                try workspace.read(model.record.modelClass) { _ in }
+            }
+            for edit in edits.reversed() {
+                try workspace.loadingUnreadableRows {
+                    try Reversal(of: edit, self, in: workspace).run(into: inverse)
+                }
+            }
+        } catch {
+            workspace.deferError(error)
+        }
+        isReversing = false
+        Callbacks.release(all: edits)
+        // Even if nothing was left to reverse, the step moves to the other stack.
+        register(inverse)
     }
 }

@@ -1,123 +1,142 @@
-import SwiftDataSQLite
-
-/// Undoes one edit, or redoes it.
+/// Undoes one edit, or redoes it. A cell gets its old value back only if it still holds the new one.
 struct Reversal {
-    private let edit: JournaledEdit
+    private let edit: Edit
     private let journal: Journal
     private let workspace: Workspace
+    /// The links that the edit added, and whose places its reversal frees.
+    private let added: Set<Cell>
 
-    init(of edit: JournaledEdit, _ journal: Journal, in workspace: Workspace) {
-        (self.edit, self.journal, self.workspace) = (edit, journal, workspace)
+    init(of edit: Edit, _ journal: Journal, in workspace: Workspace) {
+        self.edit = edit
+        self.journal = journal
+        self.workspace = workspace
+        added = Set(edit.changes.lazy.filter { $0.before == .absent && $0.after == .present }.map(\.cell))
     }
 
-    func run() throws {
-        guard let first = edit.entries.first else { return }
-        // Reading the store first shows what other processes have changed.
-        try workspace.read(first.model.node.record.modelClass) { _ in }
-        for entry in edit.entries {
-            if case .deleted = entry.change { try restore(entry.model) }
-            for case let model? in [entry.model, entry.target] {
-                if model.node.record.life == .removed && !model.isDeletedUnrecorded { try restore(model) }
-                try model.node.freshen()
+    /// Reverses what it can, and appends that to the step which will reverse it in turn.
+    func run(into inverse: Step) throws {
+        for node in edit.changes.flatMap(\.cell.models) { try node.freshen() }
+        if edit.kind == .removal { revive() }
+        var changes: [Change] = try edit.changes.filter(canReverse)
+        if edit.kind == .indivisible && changes.count < edit.changes.count { return }
+        if edit.kind == .operation { changes = try sparingWholeModels(changes) }
+        let done: [Change] = try apply(changes.map(\.inverse))
+        switch edit.kind {
+        case .operation: inverse.append(workspace.operation(done))
+        case .indivisible: inverse.append(Edit(kind: .indivisible, changes: done))
+        case .removal:
+            // The next save would remove all this again. Only a step that comes first needs it removed sooner.
+            guard done.contains(where: { $0.before != $0.after }) else { return }
+            journal.steps.next(naming: done.flatMap(\.cell.holders), isRedo: inverse.isRedo)?
+                .append(Edit(kind: .indivisible, changes: done))
+        }
+    }
+
+    /// Brings the models whose deletion was saved into the context again, still deleted.
+    private func revive() {
+        for case .link(let edge) in edit.changes.map(\.cell) {
+            for end in edge.toOnes where end.owner.record.danglingTarget(end.relationship) != nil {
+                end.owner.record.setLink(Link(), at: end.relationship.linkIndex)
             }
         }
-        let (rest, rows): (JournaledEdit, Set<ObjectIdentifier>) = try UpsertReversal(of: edit, in: workspace)
-            .run()
-        let kept: KeptModels = try KeptModels(in: rest, beside: rows, workspace)
-        for entry in rest.entries.reversed() where !kept.contains(entry.model.node) {
-            if case .inserted = entry.change, !rows.isEmpty { try detach(entry.model.node, from: rows) }
-            try reverse(entry)
+        for case .existence(let node) in edit.changes.map(\.cell) where node.record.life == .removed {
+            node.record.removeLinks()
+            workspace.reinsert(node)
+            workspace.setDeleted(node, true)
+        }
+        // A model whose required target has gone meanwhile goes on naming it, and so stays deleted.
+        for case .link(let edge) in edit.changes.map(\.cell)
+        where edge.owner.record.isRestored && edge.target.record.life.isGone && edge.relationship.isRequired {
+            edge.owner.record.setLink(Link(object: edge.target.model), at: edge.relationship.linkIndex)
         }
     }
 
-    /// A model that came with an upsert goes with it, and its delete rules must not reach the older row.
-    private func detach(_ node: Node, from rows: Set<ObjectIdentifier>) throws {
-        for end in node.record.modelClass.toOnes.map({ _LinkEnd(node, $0) })
-        where try end.loadTarget().map({ rows.contains($0.identity) }) == true {
-            try end.restoreTarget(nil)
+    private func isUsable(_ node: Node) -> Bool {
+        node.record.workspace === workspace && !node.record.life.isGone && node.record.mergedInto == nil
+            && (!node.record.life.awaitsDeletion || journal.deleted.contains(node))
+    }
+
+    private func canReverse(_ change: Change) throws -> Bool {
+        var models: [Node] = change.cell.models
+        if case .merged(let original) = change.before { models.append(original) }
+        if case .merged(let original) = change.after { models = [original] }
+        guard models.allSatisfy(isUsable), try change.cell.holds(change.after) else { return false }
+        switch change.cell {
+        case .link(let edge) where change.after == .absent && change.before == .present:
+            return try edge.toOnes.allSatisfy { end in
+                try end.loadTarget().map { added.contains(.link(Edge(end.owner, end.relationship, $0))) }
+                    ?? true
+            }
+        case .existence(let node) where change.after == .absent && change.before == .present:
+            return try !node.record.modelClass.toOnes.contains { toOne in
+                guard toOne.isRequired, try _LinkEnd(node, toOne).loadTarget() == nil else { return false }
+                return node.record.cachedTarget(toOne)?.record.life.isGone == true
+            }
+        default:
+            return true
         }
     }
 
-    /// A model that returns by hand comes without the links that it had, which undoing its deletion has restored since.
-    private func unlink(_ node: Node) throws {
-        let companions: Set<ObjectIdentifier> = Set(
-            edit.entries.lazy.compactMap {
-                if case .withdrawn = $0.change { $0.model.node.identity } else { nil }
-            })
-        for relationship in node.record.modelClass.relationships
-        where relationship.isToMany || relationship.isOptional {
-            let end: _LinkEnd = _LinkEnd(node, relationship)
-            for target in try end.loadTargets() where !companions.contains(target.identity) {
-                if !relationship.isToMany {
-                    try end.restoreTarget(nil)
-                } else if let inverse = relationship.decidingInverse {
-                    try _LinkEnd(target, inverse).restoreTarget(nil)
-                } else {
-                    try end.restoreMember(target, isMember: false)
+    /// Leaves out all the changes of each model that someone else has changed, and of those that go with it.
+    ///
+    /// A drag writes a row's position and its owner, so if another device has since changed either, putting back only
+    /// the other would give the row a place that nobody chose. And if a new item stays, so must its new entry.
+    private func sparingWholeModels(_ reversible: [Change]) throws -> [Change] {
+        let cells: Set<Cell> = Set(reversible.map(\.cell))
+        let leaving: [Node] = try workspace.modelsDeleted(byReversing: reversible)
+        var atStake: Set<Node> = Set(leaving)
+        for case .existence(let node) in edit.changes.map(\.cell) { atStake.insert(node) }
+        func parties(to cell: Cell) -> [Node] { cell.holders + cell.models.filter(atStake.contains) }
+
+        var kept: [Node] = edit.changes.filter { !cells.contains($0.cell) }.flatMap(\.cell.holders)
+        // Nobody else can have changed a model that has no row of its own.
+        for (cell, value) in edit.footprint
+        where cell.models.allSatisfy({ $0.record.origin != nil && isUsable($0) }) {
+            if try !cell.holds(value) { kept += cell.holders }
+        }
+        var ties: [Cell] = Array(cells)
+        for edge in try workspace.links(of: leaving) {
+            let cell: Cell = .link(edge)
+            if edit.footprint[cell] != nil || cells.contains(cell) || journal.steps.knows(edge) {
+                ties.append(cell)
+            } else if !cell.models.contains(where: \.record.life.readsAsDeleted) {
+                kept += cell.models.filter(atStake.contains)
+            }
+        }
+        guard !kept.isEmpty else { return reversible }
+        let spared: Set<Node> = Set(Node.groups(around: kept, joinedBy: ties.map(parties)).joined())
+        return reversible.filter { !parties(to: $0.cell).contains(where: spared.contains) }
+    }
+
+    /// Links are removed before others take their places. Returns the changes, with any that they led to.
+    private func apply(_ changes: [Change]) throws -> [Change] {
+        var done: [Change] = changes
+        for exists in [false, true] {
+            for change in changes where (change.after == .present) == exists {
+                if case .link(let edge) = change.cell { try edge.setExists(exists) }
+            }
+        }
+        for change in changes {
+            switch (change.cell, change.before, change.after) {
+            case (.attribute(let node, let attribute), _, .column(let value)):
+                try node.set(attribute, to: value)
+            case (.existence(let node), .merged, _):
+                try workspace.separate(node)
+            case (.existence(let node), _, .merged(let original)):
+                // These are the links that could not be moved, since someone else has set the original's.
+                for edge in try workspace.links(of: [node]) {
+                    try edge.setExists(false)
+                    done.append(Change(cell: .link(edge), before: .present, after: .absent))
                 }
+                workspace.merge(node, into: original)
+            case (.existence(let node), _, .absent):
+                try workspace.delete(node)
+            case (.existence(let node), _, _):
+                workspace.setDeleted(node, false)
+            default:
+                break
             }
         }
-    }
-
-    private func restore(_ model: JournaledModel) throws {
-        try journal.withoutRecording {
-            while let removal = model.removals.last, removal.time > edit.time {
-                try removal.restore(around: model.node, in: workspace)
-                Callbacks.release(model.removals.popLast())
-            }
-        }
-    }
-
-    private func reverse(_ entry: JournalEntry) throws {
-        let node: Node = entry.model.node
-        switch entry.change {
-        case .attribute(let attribute, let old):
-            try node.restore(attribute, to: old)
-        case .toOne(let relationship, let old):
-            try _LinkEnd(node, relationship).restoreTarget(old?.node.canonical)
-        case .pair(let relationship, let member, let wasMember):
-            guard member.isUsable(by: edit, in: workspace) else { return }
-            try _LinkEnd(node, relationship).restoreMember(member.node, isMember: wasMember)
-        case .inserted: workspace.setDeleted(node, true, as: .withdrawn)
-        case .withdrawn:
-            if entry.model.hasReturned { try unlink(node) }
-            workspace.setDeleted(node, false, as: .inserted)
-        case .deleted: workspace.setDeleted(node, false, as: .undeleted)
-        case .undeleted: workspace.setDeleted(node, true, as: .deleted)
-        }
-    }
-}
-
-extension JournaledModel {
-    /// Whether the model is still one that an undo can change, or link to.
-    func isUsable(by edit: JournaledEdit, in workspace: Workspace) -> Bool {
-        node.isLive(in: workspace) && !isDeletedUnrecorded && yieldTime <= edit.time
-    }
-}
-
-extension Node {
-    /// Whether the model is in a context, and has a row or has yet to get one.
-    func isLive(in workspace: Workspace) -> Bool {
-        record.workspace === workspace && !record.life.isGone
-    }
-
-    func restore(_ attribute: AttributeProperty, to value: SQLValue) throws {
-        record.willSetAttribute(of: model, attribute.index)
-        try attribute.load(value, into: model)
-        record.didSetAttribute(of: model, attribute.index)
-    }
-}
-
-extension _LinkEnd {
-    func restoreTarget(_ target: Node?) throws {
-        guard try loadTarget()?.model !== target?.model else { return }
-        owner.record.willSet(relationship.index)
-        try InverseUpkeep(self).set(to: target)
-    }
-
-    func restoreMember(_ member: Node, isMember: Bool) throws {
-        guard try loadMembers().contains(member.model) != isMember else { return }
-        owner.record.willSet(relationship.index)
-        InverseUpkeep(self).setPair(with: member, exists: isMember)
+        return done
     }
 }
