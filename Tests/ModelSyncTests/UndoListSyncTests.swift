@@ -38,7 +38,10 @@ import Testing
         #expect(try await [pair.settled(), pair.settled("Q"), pair.settled("R")] == ["B C D", "", "A"])
     }
 
-    @Test(arguments: Rule.allCases, Form.allCases) func anUndoneDeletionReachesOtherDevices(
+    @Test(
+        .disabled(if: Runtime.isApplesKind, "Models that an undo restores vanish at the next save"),
+        arguments: Rule.allCases, Form.allCases)
+    func anUndoneDeletionReachesOtherDevices(
         rule: Rule, form: Form
     ) async throws {
         let pair = try await makePair(rule, form)
@@ -52,6 +55,23 @@ import Testing
         manager.undo()
         #expect(try await pair.settled() == "A B C D")
         #expect(try pair.other.context.all(Card.self).count == 4)
+    }
+
+    @Test(
+        .disabled(if: Runtime.isApplesKind, "Models that an undo restores vanish at the next save"),
+        arguments: Rule.allCases, Form.allCases)
+    func aDeletionThatIsUndoneBeforeItIsSentLeavesOneList(
+        rule: Rule, form: Form
+    ) async throws {
+        let pair = try await makePair(rule, form)
+        pair.one.context.delete(try pair.one.context.only(Board.self) { $0.name == "P" })
+        for step in [{}, manager.undo, manager.redo, manager.undo] {
+            step()
+            try pair.one.context.save()
+        }
+        #expect(try await pair.settled() == "A B C D")
+        #expect(try pair.other.context.all(Card.self).count == 4)
+        #expect(try pair.other.context.all(Board.self).count == 3)
     }
 
     @Test(arguments: Rule.allCases, Form.allCases) func aNewRowThatAnotherDeviceMovedIsNotTakenAway(

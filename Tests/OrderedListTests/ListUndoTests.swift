@@ -18,7 +18,10 @@ extension ModelContext {
 }
 
 @Suite struct ListUndoTests {
-    @Test(arguments: Form.allCases, [true, false]) func eachEditIsOneStep(form: Form, saves: Bool) throws {
+    @Test(
+        .disabled(if: Runtime.isApplesKind, "Models that an undo restores vanish at the next save"),
+        arguments: Form.allCases, [true, false])
+    func eachEditIsOneStep(form: Form, saves: Bool) throws {
         let fixture = try ListFixture(form, "A B C")
         let manager = fixture.context.startUndo()
         let edits: [(String, () throws -> Void)] = [
@@ -53,7 +56,8 @@ extension ModelContext {
         #expect(try fixture.entryCount() == (form == .direct ? 0 : 1))
     }
 
-    @Test func undoingADeletionRestoresItsPlaceInEveryList() throws {
+    @Test(.disabled(if: Runtime.isApplesKind, "Models that an undo restores vanish at the next save"))
+    func undoingADeletionRestoresItsPlaceInEveryList() throws {
         let fixture = try ListFixture(.cascading, "A B C")
         for form in Form.allCases.dropFirst() { fixture.board[form] = fixture.array }
         try fixture.context.save()
@@ -68,8 +72,10 @@ extension ModelContext {
                 == Form.allCases.map { _ in "A B C" })
     }
 
-    @Test(arguments: Form.allCases) func undoingAnOwnersDeletionRestoresItemsThatWereSpared(form: Form) throws
-    {
+    @Test(
+        .disabled(if: Runtime.isApplesKind, "Models that an undo restores vanish at the next save"),
+        arguments: Form.allCases)
+    func undoingAnOwnersDeletionRestoresItemsThatWereSpared(form: Form) throws {
         let fixture = try ListFixture(form, "A B")
         let other = try fixture.context.saved(Board("Q"))
         other[form == .shared ? .nullifying : .shared] = [try fixture.card("A")]
@@ -118,7 +124,8 @@ extension ModelContext {
         try fixture.expect(names)
     }
 
-    @Test func anOutlineMoveIsOneStepAndADeletedBranchComesBack() throws {
+    @Test(.disabled(if: Runtime.isApplesKind, "Models that an undo restores vanish at the next save"))
+    func anOutlineMoveIsOneStepAndADeletedBranchComesBack() throws {
         let context = try ModelContext.inMemory(Folder.self)
         let folders = ["A", "B", "C"].map(Folder.init)
         for folder in folders { context.insert(folder) }
@@ -179,7 +186,8 @@ extension ModelContext {
             }
             if choice > 2 && manager.undoCount > depth { states = states[...depth] + [state(boards)] }
             try #require(state(boards) == states[manager.undoCount], "step \(step)")
-            guard random.next() % 3 == 0 else { continue }
+            // On Apple's store, models that an undo restores vanish at the next save.
+            guard random.next() % 3 == 0, !Runtime.isApplesKind else { continue }
             try context.save()
             let other = ModelContext(context.container)
             try #require(
