@@ -80,7 +80,7 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
             property.defaultValue.map { "{ \($0) }" } ?? "nil",
         ]
         let method: String = property.isTransformable ? "addTransformable" : "add"
-        let rules: String = "\n_$model.addRules(\(model)._$rules(\(property.identifier): ()))"
+        let rules: String = "\n_$model.addRules(\(model)._$rules(\(property.label): ()))"
         return "_$model.\(method)(\((arguments + options).joined(separator: ", ")))"
             + (property.hasOtherAttributes ? rules : "")
     }

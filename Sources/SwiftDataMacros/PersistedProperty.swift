@@ -1,3 +1,4 @@
+import SwiftParser
 import SwiftSyntax
 
 /// A stored instance property that `@Model` persists.
@@ -18,6 +19,11 @@ struct PersistedProperty {
     }
 
     var name: String { identifier.text.filter { $0 != "`" } }
+
+    /// The name as the label of an argument, where backticks that it does not need get a warning.
+    var label: String {
+        name != "inout" && name.isValidSwiftIdentifier(for: .memberAccess) ? name : identifier.text
+    }
 
     /// The typed storage that stands behind the property.
     var slot: String { "_\(name)" }
