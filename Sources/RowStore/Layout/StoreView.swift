@@ -9,8 +9,8 @@ package final class StoreView: Sendable {
     /// A place where the store refers to an entity's rows, and which the schema does not name.
     enum Reference: Sendable {
         case link(Table, column: Int, isRequired: Bool)
-        /// A table of pairs, seen so that the rows are its targets.
-        case pairs(Edges)
+        /// A table of pairs, seen so that the rows are its targets, with the entity of its owners.
+        case pairs(Edges, owner: String)
     }
 
     /// That of a store that is still being opened.
@@ -76,8 +76,8 @@ package final class StoreView: Sendable {
         for (entity, toMany, edges) in stored.pairTables
         where !pairs.contains(where: { $1.table == edges.table }) {
             unnamedPairs["\(entity).\(toMany.name)"] = edges
-            references[toMany.destination, default: []].append(.pairs(edges))
-            references[entity, default: []].append(.pairs(edges.reversed))
+            references[toMany.destination, default: []].append(.pairs(edges, owner: entity))
+            references[entity, default: []].append(.pairs(edges.reversed, owner: toMany.destination))
         }
         for (table, columns) in Self.unnamedColumns(storedTables, unnamedTables) {
             for toOne in stored[table.name]?.relationships ?? [] {

@@ -8,7 +8,7 @@ extension Transaction {
     func removeUnnamedReferences(to rows: [Int64], of table: Table) throws {
         for reference in reader.view.unnamedReferences[table.name] ?? [] {
             switch reference {
-            case .pairs(let edges):
+            case .pairs(let edges, _):
                 try removePairs(edges, withTargets: rows)
             case .link(let owner, let column, let isRequired):
                 guard try !redirectLinks(column, of: owner, from: rows, to: nil).isEmpty && isRequired else {
@@ -38,7 +38,7 @@ extension Transaction {
         }
         for reference in reader.view.unnamedReferences[table.name] ?? [] {
             switch reference {
-            case .pairs(let edges): try redirectPairs(edges, atTargets: true, from: duplicate, to: kept)
+            case .pairs(let edges, _): try redirectPairs(edges, atTargets: true, from: duplicate, to: kept)
             case .link(let owner, let column, _):
                 try redirectLinks(column, of: owner, from: [duplicate], to: kept)
             }

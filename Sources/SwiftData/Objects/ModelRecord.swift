@@ -11,6 +11,7 @@ public final class _ModelRecord {
         @exclusivity(unchecked) var observers: ModelObservers?
         @exclusivity(unchecked) var mergedInto: AnyObject?
         var refreshed: PropertyMask = []
+        var unnamedParts: UnnamedParts?
         @exclusivity(unchecked) var laterLinks: [Link] = []
         @exclusivity(unchecked) var laterChanges: Set<Int>?
     }
@@ -67,6 +68,12 @@ public final class _ModelRecord {
     var refreshed: PropertyMask {
         get { extras?.refreshed ?? [] }
         set { neededExtras().refreshed = newValue }
+    }
+
+    /// What the deleted row had beyond the model. Only a context with a journal keeps it.
+    var unnamedParts: UnnamedParts? {
+        get { extras?.unnamedParts }
+        set { (newValue == nil ? extras : neededExtras())?.unnamedParts = newValue }
     }
 
     /// Whether an undo has brought the model back after its deletion was saved. The next save gives it its old row.

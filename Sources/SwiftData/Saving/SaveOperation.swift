@@ -61,9 +61,11 @@ final class SaveOperation {
         let save: SaveTransaction = SaveTransaction(workspace.database, transactions)
         let writer: RowWriter = RowWriter(save, deletions)
         let references: ReferenceWriter = ReferenceWriter(save)
+        if undo != nil { try save.keepUnnamedParts(of: deletions.nodes) }
         for (modelClass, rows) in deleted { try save.of(modelClass).delete(rows, from: modelClass.table) }
         try deletions.keepCauses(in: save)
         try writer.insert(inserted, of: classes)
+        try save.restoreUnnamedParts(of: inserted)
         for node in updated { try writer.update(node) }
         for node in updated { try references.settleOneToOnes(of: node) }
         let hasPairs: Bool = classes.contains { $0.relationships.contains { $0.edges.storage == .pairs } }
@@ -153,6 +155,7 @@ final class SaveOperation {
     private func register(_ node: Node) {
         let record: _ModelRecord = node.record
         record.key = record.reservedRow
+        record.unnamedParts = nil
         record.origin = try? workspace.database.store(of: record.modelClass).identity
         record.become(.saved)
         guard !record.modelClass.uniques.isEmpty,

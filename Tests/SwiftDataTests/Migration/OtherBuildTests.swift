@@ -123,6 +123,45 @@ import WorkerSupport
         }
     }
 
+    /// Deletes the memo's shelf and so the memo, and undoes that. Both are saved.
+    @MainActor func deleteAndUndoInAnOlderBuild(meanwhile: () throws -> Void = {}) throws {
+        let older = try store.open(Old.Memo.self)
+        let manager = UndoManager()
+        manager.groupsByEvent = false
+        older.undoManager = manager
+        manager.beginUndoGrouping()
+        try older.delete(#require(try older.only(Old.Memo.self).shelf))
+        try older.save()
+        manager.endUndoGrouping()
+        #expect(try newer.all(New.Memo.self).isEmpty)
+        try meanwhile()
+        manager.undo()
+        try older.save()
+    }
+
+    @MainActor @Test func undoingAnOlderBuildsDeletionBringsBackWhatItDoesNotName() throws {
+        let token = try newer.only(New.Memo.self).token
+        try deleteAndUndoInAnOlderBuild()
+        try inNewerBuilds { (context) throws in
+            let memo = try context.only(New.Memo.self)
+            #expect(memo.token == token)
+            try expectFirstMemoIsWhole(in: context)
+        }
+    }
+
+    @MainActor @Test func anOlderBuildsUndoLeavesUnnamedLinksThatHaveChangedSince() throws {
+        let origin = try #require(try newer.only(New.Memo.self).origin)
+        try deleteAndUndoInAnOlderBuild {
+            newer.delete(origin)
+            try newer.saved(New.Memo("second")).samples = [try newer.only(New.Label.self)]
+            try newer.save()
+        }
+        try inNewerBuilds { (context) throws in
+            #expect(try context.only(New.Memo.self) { $0.color == "blue" }.origin == nil)
+            #expect(try context.only(New.Label.self).sample?.title == "second")
+        }
+    }
+
     @Test func anOlderBuildsDeletionClearsAnUnnamedLinkOfARowThatItNames() throws {
         let memo = try newer.only(New.Memo.self)
         let older = try store.open(Old.Memo.self)

@@ -1,0 +1,109 @@
+import SwiftDataSQLite
+
+/// What a row has that the schema does not name. No model holds it, so an undo of the row's deletion needs this copy.
+package struct UnnamedParts {
+    /// By the column's name, with the contents of external files.
+    fileprivate var values: [String: SQLValue] = [:]
+    /// By column: the defaults that the schema read in place of a stored `nil`.
+    fileprivate var standIns: [Int: SQLValue] = [:]
+    /// The rows that refer to this one, by the place where they do.
+    fileprivate var referrers: [String: [Int64]] = [:]
+}
+
+extension Transaction {
+    /// Copies what deleting a row would take beside the schema's part. It returns `nil` if there can be nothing.
+    package func unnamedParts(of row: Int64, in table: Table) throws -> UnnamedParts? {
+        let writer: TableWriter = writer(of: table)
+        let references: [StoreView.Reference] = reader.view.unnamedReferences[table.name] ?? []
+        guard
+            !writer.unnamedColumns.isEmpty || !references.isEmpty
+                || !reader.view.translatedProperties.isEmpty,
+            let stored = try reader.storedValues(in: row, table)
+        else { return nil }
+        var parts = UnnamedParts()
+        for column in writer.unnamedColumns {
+            // A row whose file is missing can still be deleted.
+            parts.values[writer.stored.name(of: column)] =
+                writer.stored.content(of: column) == .externalValue
+                ? try? store.files.contents(of: stored[column]) : stored[column]
+        }
+        let empty: [Int] = table.columns.filter { stored[$0].isNull }
+        for (column, value) in zip(empty, try reader.values(of: empty, in: row, table) ?? [])
+        where !value.isNull {
+            parts.standIns[column] = value
+        }
+        for reference in references {
+            let (table, owner, target): (String, String, String) = reference.columns
+            parts.referrers[reference.key] = try connection.integers(
+                "SELECT \(owner) FROM \(table) WHERE \(target) = ?1", [.integer(row)])
+        }
+        return parts
+    }
+
+    /// Gives a row that was inserted again its unnamed parts, but for links whose other end has gone or moved on.
+    package func restore(_ parts: UnnamedParts, to row: Int64, in table: Table) throws {
+        let writer: TableWriter = writer(of: table)
+        let links: [StoreLayout.Relationship] = reader.view.recorded.layout[table.name]?.relationships ?? []
+        var values: [Int: SQLValue] = [:]
+        for column in writer.unnamedColumns {
+            let name: String = writer.stored.name(of: column)
+            guard let value = parts.values[name] else { continue }
+            if let link = links.first(where: { $0.name == name }), try !isFree(value, for: link, of: row) {
+                continue
+            }
+            values[column] = value
+        }
+        for (column, standIn) in parts.standIns
+        where try reader.values(of: [column], in: row, table) == [standIn] {
+            values[column] = .null
+        }
+        try update(row, in: table, columns: values.keys.sorted()) { values[$0] ?? .null }
+        for reference in reader.view.unnamedReferences[table.name] ?? [] {
+            let referrers: [Int64] = parts.referrers[reference.key] ?? []
+            switch reference {
+            case .pairs(let edges, let entity):
+                for owner in try existing(referrers, of: entity) {
+                    try setPair(edges, owner, row, exists: true)
+                }
+            case .link(let owners, let column, _):
+                for owner in try existing(
+                    referrers, of: owners.name, where: "\(owners.list([column])) IS NULL")
+                {
+                    try update(owner, in: owners, columns: [column]) { _ in .integer(row) }
+                }
+            }
+        }
+    }
+
+    /// Whether a to-one's target exists and, in a one-to-one, has no other partner.
+    private func isFree(_ target: SQLValue, for link: StoreLayout.Relationship, of row: Int64) throws -> Bool
+    {
+        guard let target = target.integer else { return false }
+        guard let inverse = reader.view.recorded.layout.inverse(of: link), !inverse.isToMany else {
+            return try !existing([target], of: link.destination).isEmpty
+        }
+        return try connection.value(
+            "SELECT coalesce(\(inverse.name.quoted), ?2) FROM \(link.destination.quoted) WHERE \(Table.id) = ?1",
+            [.integer(target), .integer(row)]
+        ).integer == row
+    }
+
+    private func existing(_ rows: [Int64], of entity: String, where condition: String = "1") throws -> [Int64]
+    {
+        try connection.integers(
+            "SELECT \(Table.id) FROM \(entity.quoted) WHERE \(Table.id) IN \(SQLValue.idsArgument) AND \(condition)",
+            [.ids(rows)])
+    }
+}
+
+extension StoreView.Reference {
+    /// The names are quoted.
+    fileprivate var columns: (table: String, owner: String, target: String) {
+        switch self {
+        case .pairs(let edges, _): (edges.table, edges.owner, edges.target)
+        case .link(let table, let column, _): (table.quotedName, Table.id, table.list([column]))
+        }
+    }
+
+    fileprivate var key: String { "\(columns.table).\(columns.target)" }
+}
