@@ -292,7 +292,8 @@ import Testing
         let context = try version.open()
         let shelver = Shelver(modelContainer: context.container)
         await shelver.add()
-        await shelver.waitForLastJob()
+        // Two calls in a row from one task can run as one job, and the autosave follows the job.
+        await Task { await shelver.waitForLastJob() }.value
         #expect(try context.all(Toy.self).isEmpty == version.isOn)
     }
 
