@@ -1,14 +1,19 @@
 .PHONY: demo test test-lists bench setup
 
-demo: setup
-	swift run Tour
+# These builds leave out debug information, and the index of the system's modules, to save time.
+# `make test FLAGS=` keeps both, for a debugger or a backtrace with line numbers.
+FLAGS = -debug-info-format none -Xswiftc -index-ignore-system-modules
 
+demo: setup
+	swift run $(FLAGS) Tour
+
+# FILTER=MovingTests runs only the tests that match.
 test: setup
-	swift test
+	swift test $(FLAGS) $(if $(FILTER),--filter '$(FILTER)')
 
 # The tests that hold under SWIFTDATA_IMITATE=ios17 and ios18 too.
 test-lists: setup
-	swift test --filter 'OrderedListTests|List(Sync|Cost)Tests|(Convergence|KeptOrder|OutlineSync|IndexedList)Tests'
+	swift test $(FLAGS) --filter 'OrderedListTests|List(Sync|Cost)Tests|(Convergence|KeptOrder|OutlineSync|IndexedList)Tests'
 
 # TRACES=folder adds the editing traces. See docs/performance.md.
 bench: setup

@@ -15,7 +15,18 @@ public final class TemporaryStore: Sendable {
         return []
     }()
 
-    public let folder = FileManager.default.temporaryDirectory.appending(path: "ordered-\(UUID())")
+    /// The tests flush their stores about 20,000 times, and each flush to a disk blocks a thread. So the
+    /// stores are on Linux's file system in memory, unless it is short of room or `TMPDIR` names a folder.
+    private static let root: URL = {
+        let memory = "/dev/shm"
+        let room = (try? FileManager.default.attributesOfFileSystem(forPath: memory))?[.systemFreeSize]
+        guard ProcessInfo.processInfo.environment["TMPDIR"] == nil,
+            FileManager.default.isWritableFile(atPath: memory), let room = room as? UInt64, room > 4 << 30
+        else { return FileManager.default.temporaryDirectory }
+        return URL(filePath: memory)
+    }()
+
+    public let folder = root.appending(path: "ordered-\(UUID())")
 
     public var url: URL { folder.appending(path: "test.store") }
 
