@@ -2,8 +2,6 @@
 package struct StoreTraits {
     /// Whether `willSave` and `didSave` are posted.
     package var postsSaveNotifications: Bool = false
-    /// Whether following a to-one of many models loads its targets together, with no prefetching.
-    package var loadsRelationshipsInBatches: Bool = false
     /// Whether a rollback, and another context's save, reach loaded models and their arrays.
     package var keepsModelsCurrent: Bool = false
     /// Whether `delete` marks only the model itself, and leaves its cascade to the save.

@@ -6,8 +6,8 @@ package protocol UnsavedChanges {
     func inserted(_ type: Any.Type) -> [AnyObject]
     /// The models of a property's type that are inserted, or have had the property set.
     func models(setting keyPath: AnyKeyPath) -> [AnyObject]
-    /// The models that have joined a to-many, in the order that they joined. It loads no other.
-    func joiners(of toMany: AnyKeyPath, in owner: AnyObject, through toOne: AnyKeyPath) -> [AnyObject]
-    /// Whether a property of a changed model may be among those that were set.
-    func mayHaveSet(_ keyPath: AnyKeyPath, of model: AnyObject) -> Bool
+    /// The models that have joined a to-many, in the order that they joined, or `nil` if it is loaded.
+    func joiners(ofUnloaded toMany: AnyKeyPath, in owner: AnyObject) -> [AnyObject]?
+    /// A test of whether a model of a property's type is inserted, or has had the property set.
+    func settingTest(for keyPath: AnyKeyPath) -> (AnyObject) -> Bool
 }

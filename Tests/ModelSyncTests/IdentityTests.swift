@@ -23,11 +23,15 @@ import Testing
 
     func list(linked: Bool) -> OrderedList<Chore> { linked ? $chores : $errands }
 
-    /// The manual's recipe for CloudKit.
-    static func inbox(in context: ModelContext) throws -> Tray? {
+    /// The manual's recipe for CloudKit, or the same by setting each row's owner.
+    static func inbox(in context: ModelContext, merges: Bool = true) throws -> Tray? {
         let twins = try context.all(Tray.self).filter { $0.role == "inbox" }
         guard let first = twins.min(by: { $0.token < $1.token }) else { return nil }
-        for twin in twins where twin !== first {
+        for twin in twins where merges {
+            first.$chores.merge(twin.$chores)
+            first.$errands.merge(twin.$errands)
+        }
+        for twin in twins where twin !== first && !merges {
             for entry in twin.orderedChores ?? [] { entry.container = first }
             for errand in twin.storedErrands ?? [] { errand.tray = first }
         }
@@ -115,9 +119,10 @@ import Testing
         #expect(try devices.map { try $0.context.all(Tray.self).count } == [2, 2])
     }
 
-    @Test(arguments: [Rule.fields, .wholeRecord], [true, false]) func theRecipeForCloudKitLosesNoRow(
-        rule: Rule, linked: Bool
-    ) async throws {
+    @Test(
+        arguments: [Rule.fields, .wholeRecord], [(true, true), (true, false), (false, true), (false, false)])
+    func theRecipeForCloudKitLosesNoRow(rule: Rule, way: (linked: Bool, merges: Bool)) async throws {
+        let (linked, merges) = way
         for seed in UInt64(0)..<6 {
             let cloud = rule.cloud(seed: seed)
             let devices = try devices(in: cloud, seed: seed)
@@ -129,14 +134,17 @@ import Testing
                 moved = 0
                 for device in devices {
                     moved += try await device.pull(limit: 2)
-                    _ = try Tray.inbox(in: device.context)
+                    _ = try Tray.inbox(in: device.context, merges: merges)
                     moved += try await device.push()
                 }
             }
             let shown = try devices.map {
                 try Tray.inbox(in: $0.context)?.list(linked: linked).map(\.name).joined()
             }
-            #expect([["ABCDEF", "ABCDEF"], ["DEFABC", "DEFABC"]].contains(shown), "seed \(seed)")
+            #expect(shown[0] == shown[1], "seed \(seed)")
+            #expect(shown[0]?.sorted() == Array("ABCDEF"), "seed \(seed)")
+            // A child that is given an owner goes last, in the order of its arrival.
+            if linked || merges { #expect(["ABCDEF", "DEFABC"].contains(shown[0]), "seed \(seed)") }
             #expect(try devices[0].context.all(Tray.self).count == 2)
         }
     }

@@ -32,7 +32,7 @@ import Testing
                     (Position(key: $0.position) ?? Position(order: .min), $0)
                 }
             }
-        return all.filter { !$0.1.isDeleted }.sorted { $0.0 < $1.0 }.map(\.1)
+        return all.filter { !$0.1.isDeleted && $0.1.modelContext != nil }.sorted { $0.0 < $1.0 }.map(\.1)
     }
 
     @Test(arguments: [Form.cascading, .shared, .direct]) func itIsNeverWrong(form: Form) async throws {
@@ -90,11 +90,16 @@ import Testing
                 card?.shares?.first?.order = position.order
             case 6:
                 let board = boards[number(0...1)]
-                if form == .direct { card?.board = board }
+                if form == .direct {
+                    card?.board = board
+                    board.$children.backfill()
+                }
                 card?.superitem?.container = board
                 card?.shares?.first?.container = board
             case 7:
                 card.map(context.delete)
+                // The row is held until the main actor's next turn.
+                await withCheckedContinuation { next in DispatchQueue.main.async { next.resume() } }
             default:
                 edit(boards)
             }

@@ -18,6 +18,14 @@ final class ListFixture {
         _modify { yield &board[form] }
     }
 
+    /// What a view is shown.
+    var drawn: String {
+        withObservationTracking {
+            array.names
+        } onChange: {
+        }
+    }
+
     init(_ form: Form, _ names: String = "") throws {
         self.form = form
         store = try TemporaryStore()
@@ -71,8 +79,16 @@ final class ListFixture {
 
     /// Leaves a row's entry without its item, as sync does when only the entry has come.
     func hide(_ name: String) throws {
-        context.delete(try card(name))
         try context.save()
+        let other = ModelContext(context.container)
+        let card = try other.only(Card.self) { $0.name == name }
+        card.superitem = nil
+        card.pin = nil
+        card.shares = []
+        other.delete(card)
+        try other.save()
+        // On Apple's, that shows once the entries have been fetched again.
+        _ = try entryCount()
     }
 
     /// Edits and saves the list in another context.
@@ -82,6 +98,21 @@ final class ListFixture {
         try other.save()
     }
 
+    /// The same, and this context hears of it. On Apple's that takes a fetch of the owner, as a `@Query` makes.
+    func arrive(_ edit: (OrderedList<Card>) -> Void) throws {
+        try elsewhere(edit)
+        _ = try context.all(Board.self)
+    }
+
+    /// Inserts a card and gives it an owner, as `Card(board:)` would.
+    @discardableResult
+    func give(_ name: String, to owner: Board? = nil) -> Card {
+        let card = Card(name)
+        context.insert(card)
+        card.board = owner ?? board
+        return card
+    }
+
     /// Saves after an edit of another list, which is when removals are finished if there is no `willSave`.
     func finishRemovals() throws {
         let board = Board("scratch")
@@ -89,6 +120,14 @@ final class ListFixture {
         board.children = [Card("scratch")]
         context.delete(board)
         try context.save()
+    }
+
+    /// Every stored position.
+    func keys() throws -> Set<String> {
+        try Set(
+            context.all(Card.self).map(\.position) + context.all(Board.OrderedCard.self).map(\.position)
+                + context.all(Board.Pin.self).map(\.position)
+                + context.all(Board.SharedCard.self).map(\.position))
     }
 
     func entryCount() throws -> Int {
@@ -105,8 +144,10 @@ struct StoredState {
         func identity(_ model: AnyObject?) -> AnyHashable? { model.map(ObjectIdentifier.init) }
         func add<Entry: _OrderedEntry>(_ type: Entry.Type) throws where Entry._Item == Card {
             for entry in try context.all(type) {
-                let values = [entry.order, entry.position, identity(entry.item), identity(entry.container)]
-                rows[ObjectIdentifier(entry)] = (entry, entry.item?.name ?? "?", values)
+                // Apple's one-to-one keeps an item whose deletion was saved.
+                let item = entry.item?.modelContext == nil ? nil : entry.item
+                let values = [entry.order, entry.position, identity(item), identity(entry.container)]
+                rows[ObjectIdentifier(entry)] = (entry, item?.name ?? "?", values)
             }
         }
         for card in try context.all(Card.self) {

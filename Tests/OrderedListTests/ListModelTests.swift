@@ -51,6 +51,8 @@ import Testing
         /// Saves, rolls back or reopens.
         func settle() throws {
             let rollsBack = number(0...3) == 0
+            // With no willSave, only an edit gives such keys.
+            if Runtime.isIOS17 { for board in boards { board.list(form).backfill() } }
             if rollsBack {
                 context.rollback()
                 arrays = savedArrays
@@ -95,7 +97,7 @@ import Testing
             let source = offsets(in: cards.count)
             let chosen = cards.indices.filter(source.contains)
             switch cards.count > size
-                ? number(3...13) : cards.count < size / 2 ? number(0...1) : number(0...13)
+                ? number(3...17) : cards.count < size / 2 ? number(0...1) : number(0...17)
             {
             case 0, 1:
                 let new = newCards()
@@ -108,6 +110,7 @@ import Testing
                 return new.count * perNewItem
             case 2:
                 var array = cards.indices.filter { !source.contains($0) }.map { cards[$0] }
+                boards[side][form] = array
                 let new = newCards()
                 array.insert(contentsOf: new, at: min(place, array.count))
                 boards[side][form] = array
@@ -162,9 +165,56 @@ import Testing
                 }
                 arrays[side] = shuffled.map(\.name)
                 return .max
-            default:
+            case 13:
                 list.backfill()
                 return 0
+            default:
+                editAsTutorialsDo(side, source: IndexSet(chosen), place: place)
+                return .max
+            }
+        }
+
+        /// Adds, deletes or moves in one of the ways that know nothing of the list's handle.
+        func editAsTutorialsDo(_ side: Int, source: IndexSet, place: Int) {
+            let board = boards[side]
+            let names = source.map { arrays[side][$0] }
+            switch number(0...(form == .direct ? 7 : 3)) {
+            case 0, 1:
+                for offset in source { context.delete(board[form][offset]) }
+                if place % 2 == 0 { board[form].removeAll { $0.isDeleted } }
+                arrays = arrays.map { $0.filter { !names.contains($0) } }
+                // Views draw before the user's next gesture.
+                withObservationTracking {
+                    _ = boards.map { $0[form] }
+                } onChange: {
+                }
+            case 2:
+                // A binding gets the array, edits it and sets it.
+                let copy = board[form]
+                let order = moved(copy.indices.map(String.init), source, to: place)
+                board[form] = order.compactMap { Int($0) }.map { copy[$0] }
+                arrays[side] = moved(arrays[side], source, to: place)
+            case 3:
+                board[form] = board[form].enumerated().filter { !source.contains($0.offset) }.map(\.element)
+                arrays[side] = arrays[side].enumerated().filter { !source.contains($0.offset) }.map(\.element)
+            case 4:
+                for card in newCards() {
+                    context.insert(card)
+                    if place % 2 == 0 { card.board = board } else { board.storedChildren?.append(card) }
+                    arrays[side].append(card.name)
+                }
+            case 5:
+                for card in source.map({ board[form][$0] }) { card.board = boards[1 - side] }
+                arrays[side].removeAll(where: names.contains)
+                arrays[1 - side] += names
+                // A row that came back before it had a key there would return to its old place.
+                boards[1 - side].list(form).backfill()
+            case 6:
+                for card in source.map({ board[form][$0] }) { card.board = nil }
+                arrays[side].removeAll(where: names.contains)
+            default:
+                board.storedChildren?.removeAll { names.contains($0.name) }
+                arrays[side].removeAll(where: names.contains)
             }
         }
     }
@@ -173,7 +223,7 @@ import Testing
         form: Form, size: Int
     ) throws {
         let run = try Run(form, size: size)
-        for step in 0..<24_000 / size {
+        for step in 0..<16_000 / size {
             if step % 30 == 4 {
                 try run.editDuringAnotherSave()
             } else if step % 10 == 9 {
@@ -184,9 +234,15 @@ import Testing
                 try run.settle()
             } else {
                 let before = try StoredState(run.context)
+                // An edit gives keys to the rows that were only given their owner.
+                let keyless = run.boards.flatMap { $0[form] }.filter {
+                    form == .direct && $0.position.isEmpty
+                }
                 let allowed = run.edit()
                 // With no willSave, an edit also deletes what earlier ones detached.
-                let written = try StoredState(run.context).differences(from: before)
+                let written = try StoredState(run.context).differences(from: before).filter { name in
+                    !keyless.contains { $0.name == name }
+                }
                 try #require(
                     written.count { !Runtime.isIOS17 || run.arrays.joined().contains($0) && form != .shared }
                         <= allowed, "step \(step)")

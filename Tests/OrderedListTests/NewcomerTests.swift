@@ -6,10 +6,122 @@ import Testing
 /// A child that is given its owner, as many initializers do, is in the list before it is added to it.
 @Suite struct NewcomerTests {
     func child(_ name: String, of fixture: ListFixture, legacy: Int64? = nil) -> Card {
-        let card = Card(name)
-        fixture.context.insert(card)
-        (card.board, card.sortIndex) = (fixture.board, legacy)
+        let card = fixture.give(name)
+        card.sortIndex = legacy
         return card
+    }
+
+    /// With no `willSave`, keys come with the context's next edit of a list.
+    func settle(_ fixture: ListFixture) throws {
+        if Runtime.isIOS17 { try fixture.finishRemovals() }
+    }
+
+    @Test(arguments: [nil, 0] as [Int64?], [true, false]) func theyComeLastInTheOrderOfJoining(
+        legacy: Int64?, savesEach: Bool
+    ) throws {
+        let fixture = try ListFixture(.direct, "A B C D")
+        #expect(fixture.drawn == "A B C D")
+        for name in ["E", "F", "G", "H"] {
+            _ = child(name, of: fixture, legacy: legacy)
+            if savesEach { try fixture.context.save() }
+        }
+        #expect(fixture.array.names == "A B C D E F G H")
+        #expect(fixture.list.lastPage(limit: 2).elements.names == "G H")
+        #expect(try fixture.list.page(after: fixture.card("E"), limit: 2).elements.names == "F G")
+        try fixture.context.save()
+        #expect(fixture.array.names == "A B C D E F G H")
+        try settle(fixture)
+        try fixture.expect("A B C D E F G H")
+    }
+
+    @Test(.disabled(if: Runtime.isIOS17, "Nothing comes between the insertion and the save."))
+    func soTheyDoInAListThatIsNeverRead() throws {
+        let context = try ModelContext.inMemory(Folder.self)
+        let top = try context.saved(Folder("top"))
+        top.folders = [Folder("A"), Folder("B")]
+        try context.save()
+        let other = ModelContext(context.container)
+        let owner = try other.only(Folder.self) { $0.name == "top" }
+        for name in ["C", "D", "E"] {
+            let folder = Folder(name)
+            other.insert(folder)
+            folder.parent = owner
+        }
+        try other.save()
+        #expect(try ModelContext(context.container).outline().text == "top -A -B -C -D -E")
+    }
+
+    @Test func soDoRowsThatAreAddedToTheStoredArray() throws {
+        let fixture = try ListFixture(.direct, "A B")
+        for card in [Card](named: "C D E") { fixture.board.storedChildren?.append(card) }
+        #expect(fixture.array.names == "A B C D E")
+        try settle(fixture)
+        try fixture.expect("A B C D E")
+    }
+
+    @Test(arguments: 0..<6, [true, false]) func rowsThatAreGivenAnotherOwnerComeLastInTheirOldOrder(
+        seed: UInt64, isSaved: Bool
+    ) throws {
+        let fixture = try ListFixture(.direct, "a b c")
+        fixture.context.container.seedPositions(seed)
+        let other = try fixture.context.saved(Board("Q"))
+        other.children = [Card](named: "W X Y Z")
+        if isSaved { try fixture.context.save() }
+        for offset in [3, 1, 2] {
+            other.children.first { $0.name == ["W", "X", "Y", "Z"][offset] }?.board = fixture.board
+        }
+        #expect(fixture.array.names == "a b c X Y Z")
+        try settle(fixture)
+        try fixture.expect("a b c X Y Z")
+        try fixture.expect("W", in: other)
+    }
+
+    @Test func aRowThatLeavesAndComesBackKeepsItsPlace() throws {
+        let fixture = try ListFixture(.direct, "A B C")
+        let (card, other) = (fixture.array[0], try fixture.context.saved(Board("Q")))
+        card.board = other
+        #expect(other.children.names == "A")
+        card.board = fixture.board
+        try fixture.expect("A B C")
+    }
+
+    @Test func rowsThatOthersBroughtAreNotWritten() throws {
+        let fixture = try ListFixture(.direct, "A B C")
+        try fixture.setStored("B", key: "", legacy: nil)
+        let context = try fixture.store.open(Board.self)
+        let board = try context.only(Board.self)
+        let keys = board.children.map(\.position)
+        for card in board.children { card.name += "'" }
+        board.children.append(Card("D"))
+        try context.save()
+        #expect(board.children.names == "B' A' C' D")
+        #expect(board.children.prefix(3).map(\.position) == keys)
+    }
+
+    @Test func modelsWithNoOwnerComeLastToo() throws {
+        let context = try ModelContext.inMemory(Folder.self)
+        let all = OrderedList(in: context, by: \Folder.position)
+        all.append(contentsOf: [Folder("A"), Folder("B")])
+        try context.save()
+        for name in ["C", "D"] { context.insert(Folder(name)) }
+        #expect(all.map(\.name) == ["A", "B", "C", "D"])
+        #expect(try context.outline().text == "A B C D")
+        if Runtime.isIOS17 { all.append(Folder("E")) } else { context.insert(Folder("E")) }
+        try context.save()
+        #expect(try ModelContext(context.container).outline().text == "A B C D E")
+    }
+
+    @Test(arguments: Form.allCases) func mergingListsWritesNoKeys(form: Form) throws {
+        let fixture = try ListFixture(form, "A B C")
+        let other = try fixture.context.saved(Board("Q"))
+        other.list(form).move([fixture.array[1]], before: nil)
+        try fixture.context.save()
+        let keys = try fixture.keys()
+        fixture.list.merge(other.list(form))
+        fixture.context.delete(other)
+        try fixture.context.save()
+        #expect(Set(fixture.array.map(\.name)) == ["A", "B", "C"])
+        #expect(try fixture.keys() == keys)
     }
 
     @Test(arguments: [nil, 0] as [Int64?], [true, false]) func appendingGivesItAKey(

@@ -27,8 +27,9 @@ import Testing
     @Test(arguments: Form.allCases) func aDeletedItemIsHiddenBeforeAndAfterTheSave(form: Form) throws {
         let fixture = try ListFixture(form, "A B C")
         fixture.context.delete(try fixture.card("B"))
-        try fixture.expect("A C")
+        #expect(fixture.drawn == "A C")
         #expect(fixture.list.hiddenCount == (form == .direct ? 0 : 1))
+        try fixture.expect("A C")
     }
 
     @Test(arguments: Form.allCases) func deletingLeavesNoEntryInAnyList(form: Form) throws {

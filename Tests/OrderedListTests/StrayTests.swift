@@ -18,8 +18,7 @@ import Testing
         form: Form, savesFirst: Bool
     ) throws {
         let fixture = try ListFixture(form, "A B")
-        fixture.context.delete(try fixture.card("B"))
-        if savesFirst { try fixture.context.save() }
+        if savesFirst { try fixture.hide("B") } else { fixture.context.delete(try fixture.card("B")) }
         let strays = try Board.property(form).strays(in: fixture.context)
         #expect(strays.map(\.element) == [nil])
         #expect(strays.map(\.ownerID) == [fixture.board.persistentModelID])

@@ -68,7 +68,14 @@ extension Board {
     /// The generated array of a form.
     public subscript(form: Form) -> [Card] {
         get { self[keyPath: Self.array(form)] }
-        set { self[keyPath: Self.array(form)] = newValue }
+        set {
+            switch form {
+            case .cascading: cards = newValue
+            case .nullifying: pins = newValue
+            case .shared: shared = newValue
+            case .direct: children = newValue
+            }
+        }
         _modify {
             switch form {
             case .cascading: yield &cards

@@ -30,7 +30,7 @@ extension ListEditor {
         let all: [Row] = rows.mapAll { copy $0 }
         detach(all, except: matches.compactMap { $0 })
         func existing(_ offset: Int) -> Slot {
-            !extra.isEmpty && extra.contains(all[offset].itemID) && form.isUnplaced(all[offset])
+            !extra.isEmpty && extra.contains(all[offset].itemID) && all[offset].kind.isUnplaced
                 ? .moved(offset) : .kept(offset)
         }
         writer.write(slots(items, matches, existing: existing, taking: false), over: all)

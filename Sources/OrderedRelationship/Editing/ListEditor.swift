@@ -111,10 +111,11 @@ struct ListEditor {
             items.map(ObjectIdentifier.init), in: shown.map { all[$0].itemID }
         )
         .compactMap { $0.map { shown[$0] } }
+        let sources: [Int?] = wanted.map { all[$0].kind == .newcomer ? nil : $0 }
         // Rows that stay anchor the others, so rows that were not mentioned are never written.
         var isMoved: [Bool] = Array(repeating: false, count: all.count)
         var blocks: [Int: [Slot]] = [:]
-        for run in ReorderPlan(orders: all.map(\.order), to: wanted, position: { all[$0].position }).runs {
+        for run in ReorderPlan(orders: all.map(\.order), to: sources, position: { all[$0].position }).runs {
             let gap: Int =
                 run.offsets.lowerBound > 0
                 ? wanted[run.offsets.lowerBound - 1] + 1
@@ -128,6 +129,23 @@ struct ListEditor {
             if offset < all.count && !isMoved[offset] { slots.append(.kept(offset)) }
         }
         writer.write(slots, over: all)
+    }
+
+    /// Gives the newcomers keys where they show.
+    func placeNewcomers() {
+        guard !order.newcomers.isEmpty, !newcomersFitLegacyOrder else { return }
+        let all: [Row] = rows.mapAll { copy $0 }
+        writer.write(all.indices.map(Slot.kept), over: all)
+    }
+
+    /// Whether the list has only legacy values, and the newcomers were given ones that put them where they show.
+    private var newcomersFitLegacyOrder: Bool {
+        let others: Range<Int> = 0..<rows.count - order.newcomers.count
+        let values: [Int64] = others.suffix(1).map(rows.order) + order.newcomers.map(\.order)
+        // A zero is what the attribute has if nothing sets it.
+        return order.newcomers.allSatisfy { $0.kind == .legacy } && values.last != 0
+            && zip(values, values.dropFirst()).allSatisfy(<)
+            && !others.contains { rows.kind(at: $0) == .keyed }
     }
 
     func backfill() {
@@ -154,7 +172,7 @@ struct ListEditor {
     private func unplaced(in block: [Slot]) -> Set<Int> {
         var offsets: Set<Int> = []
         for case .moved(let offset) in block
-        where rows.kind(at: offset) != .keyed && form.isUnplaced(rows[offset]) {
+        where rows.kind(at: offset).isUnplaced {
             offsets.insert(offset)
         }
         return offsets

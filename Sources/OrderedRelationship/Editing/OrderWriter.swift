@@ -22,7 +22,7 @@ struct OrderWriter {
             return write([.added(holder, item: item)], at: gap)
         }
         following(releaseFromOtherLists(CollectionOfOne(.added(holder, item: item)))) {
-            list.form.write(position, to: holder)
+            write(position, toHolder: holder, of: item)
             attach([holder])
             order.insert(Row(holder, item: item, at: position), at: gap)
         }
@@ -60,7 +60,7 @@ struct OrderWriter {
                     write(position, to: row)
                     if order.isKept { new.append(Row(row.holder, item: row.item, at: position)) }
                 case .added(let holder, let item):
-                    list.form.write(position, to: holder)
+                    write(position, toHolder: holder, of: item)
                     added.append(holder)
                     if order.isKept { new.append(Row(holder, item: item, at: position)) }
                 }
@@ -75,7 +75,7 @@ struct OrderWriter {
         // A newcomer's record is still to be written, so its key costs nothing.
         let sources: [Int?] = slots.map {
             guard case .kept(let offset) = $0 else { return nil }
-            return order.isProvisional && list.form.isNewcomer(rows[offset]) ? nil : offset
+            return rows[offset].kind == .newcomer ? nil : offset
         }
         var added: [AnyObject] = []
         var moved: [(offset: Int, position: Position)] = []
@@ -86,8 +86,8 @@ struct OrderWriter {
                 switch slot {
                 case .kept(let offset), .moved(let offset):
                     moved.append((offset, position))
-                case .added(let holder, _):
-                    list.form.write(position, to: holder)
+                case .added(let holder, let item):
+                    write(position, toHolder: holder, of: item)
                     added.append(holder)
                 }
             }
@@ -101,9 +101,21 @@ struct OrderWriter {
     /// A row's shadows move with it. Deleting them could lose the row: another device may keep a different one.
     func write(_ position: Position, to row: borrowing Row) {
         session?.hasWritten = true
-        list.form.write(position, to: row.holder)
+        if row.kind == .newcomer { session?.shown.forget(list) }
+        write(position, toHolder: row.holder, of: row.item)
         guard !order.shadows.isEmpty else { return }
         for shadow in order.shadows[row.itemID] ?? [] { list.form.write(position, to: shadow.holder) }
+    }
+
+    func write(_ positions: [Position], to rows: [Row]) {
+        for (position, row) in zip(positions, rows) { write(position, to: row) }
+    }
+
+    /// Brings in rows of another list with the positions that they have.
+    func take(_ rows: [Row]) {
+        attach(rows.map(\.holder))
+        guard list.form.isJoinable else { return }
+        for row in rows { session?.origins.note(row, at: order.home) }
     }
 
     /// Takes out the rows at some ascending offsets.
@@ -120,6 +132,7 @@ struct OrderWriter {
         guard !rows.isEmpty else { return }
         let shadows: [Row] = order.shadows.isEmpty ? [] : rows.flatMap { order.shadows[$0.itemID] ?? [] }
         session?.hasWritten = true
+        session?.shown.forget(list)
         list.form.detach((rows + shadows).map(\.holder), from: list.owner, session)
     }
 
@@ -132,14 +145,21 @@ struct OrderWriter {
     }
 
     /// Whether a key fits before a row. It does not if the row has no position.
-    private static func hasRoom(_ lower: Position?, _ upper: Position?) -> Bool {
+    static func hasRoom(_ lower: Position?, _ upper: Position?) -> Bool {
         guard let upper else { return false }
         return lower.map { $0 < upper } ?? !upper.isLowest
+    }
+
+    private func write(_ position: Position, toHolder holder: AnyObject, of item: AnyObject) {
+        list.form.write(position, to: holder)
+        guard let origins = session?.origins, origins.notesReads || order.notesWrites else { return }
+        origins.note(Row(holder, item: item, at: position), at: order.home)
     }
 
     private func attach(_ holders: [AnyObject]) {
         guard !holders.isEmpty else { return }
         session?.hasWritten = true
+        session?.shown.forget(list)
         list.form.attach(holders, to: list.owner, session)
     }
 

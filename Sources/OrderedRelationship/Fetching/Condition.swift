@@ -31,6 +31,14 @@ struct Condition<Model: PersistentModel> {
         Condition { Build.build_Equal(lhs: member(keyPath, of: $0), rhs: Build.build_Arg(identifier)) }
     }
 
+    static func isAmong<Value: Equatable & Codable & Sendable>(
+        _ values: [Value], by keyPath: KeyPath<Model, Value>
+    )
+        -> Condition
+    {
+        Condition { Build.build_contains(Build.build_Arg(values), member(keyPath, of: $0)) }
+    }
+
     static func points<Target: PersistentModel>(
         _ toOne: KeyPath<Model, Target?>, to target: Target, by keyPath: KeyPath<Target, PersistentIdentifier>
     ) -> Condition {

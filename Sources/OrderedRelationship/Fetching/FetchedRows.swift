@@ -57,7 +57,7 @@ struct FetchedRows<Holder: PersistentModel, Value: Comparable & Codable & Sendab
 
     var count: Int? {
         // An entry is hidden as soon as its item is deleted, but matches until the save.
-        guard visible == nil || session.context.deletedModelsArray.isEmpty else { return nil }
+        guard visible == nil || !session.hasDeletions else { return nil }
         return session.count(FetchDescriptor(predicate: Condition.all(scope, visible)))
     }
 

@@ -6,6 +6,7 @@
 struct PageLoader {
     let list: ListReference
     let source: any RowSource
+    let session: ListSession
 
     /// Returns `nil` if the whole list must be loaded.
     func order(for page: Selection.Page, isForEdit: Bool) -> ListOrder? {
@@ -19,7 +20,7 @@ struct PageLoader {
             var seen: Set<ObjectIdentifier> = []
             rows = (rows + behind).filter { seen.insert($0.holderID).inserted }
         }
-        let order: ListOrder = ListOrder(list, rows)
+        let order: ListOrder = ListOrder(list, rows, in: session)
         // Making room between tied rows may move one of the outermost, whose other bound is not known.
         let hasTies: Bool =
             isForEdit

@@ -14,16 +14,20 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         let toOne: AnyKeyPath?
         /// Without this, the owner's array is edited.
         let optionalToOne: ToOne?
+        let accessors: _OwnedRows<Owner, Item>.ToOne?
 
         init(_ relationship: Schema.Relationship?) {
             exists = relationship != nil
             toOne = relationship?.isToOneRelationship == true ? relationship?.keypath : nil
             optionalToOne = toOne as? ToOne
+            accessors = optionalToOne.map { path in
+                .init(get: { $0[keyPath: path] }, set: { $0[keyPath: path] = $1 })
+            }
         }
     }
 
     let column: _KeyColumn<Item>
-    private let children: _OwnedRows<Owner, Item>
+    let children: _OwnedRows<Owner, Item>
     private let lock: NSLock = NSLock()
     private var knownInverse: Inverse?
 
@@ -64,7 +68,9 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
 
     func owner(of holder: AnyObject) -> AnyObject? {
         let child: Item = item(holder)
-        return inverse(in: child.modelContext)?.toOne.flatMap { child[keyPath: $0] as? Owner }
+        let inverse: Inverse? = inverse(in: child.modelContext)
+        if let path = inverse?.optionalToOne { return child[keyPath: path] }
+        return inverse?.toOne.flatMap { child[keyPath: $0] as? Owner }
     }
 
     func item(of holder: AnyObject) -> (any PersistentModel)? { item(holder) }
@@ -72,14 +78,10 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     func holders(of owner: AnyObject) -> [AnyObject] { children.holders(of: owner).map { $0 } }
 
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
-        let holders: [Item] = children.liveHolders(of: owner, in: session)
-        guard let session, session.wantsPrefetch(of: holders.count, ListReference(form: self, owner: owner))
-        else {
-            return column.rows(holders)
-        }
-        return withExtendedLifetime(source(of: owner, in: session)?.prefetch()) {
-            column.rows(children.liveHolders(of: owner, in: session))
-        }
+        guard let session else { return column.rows(children.holders(of: owner)) }
+        return session.readHolders(
+            of: ListReference(form: self, owner: owner), array: { children.holders(of: owner) },
+            fetch: { source(of: owner, in: session)?.prefetch() }, column.rows)
     }
 
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
@@ -107,6 +109,12 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         session.refresh(children.holder(holder), by: children.holderID)
     }
 
+    func refresh(item: AnyObject, in session: ListSession) -> Bool { refresh(item, in: session) }
+
+    func refresh(owner: AnyObject, in session: ListSession) -> Bool {
+        session.refresh(children.model(owner), by: children.ownerID)
+    }
+
     func model(for identifier: PersistentIdentifier, in session: ListSession) -> AnyObject? {
         session.model(for: identifier, by: children.holderID)
     }
@@ -132,17 +140,13 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     }
 
     func attach(_ holders: [AnyObject], to owner: AnyObject, _ session: ListSession?) {
-        guard let path = toOne(in: session) else { return children.append(holders, to: owner) }
-        let model: Owner = children.model(owner)
-        children.attach(holders, to: owner, session) { $0[keyPath: path] = model }
+        children.attach(
+            holders, to: owner, in: self, session, toOne: inverse(in: session?.context)?.accessors)
     }
 
     func detach(_ holders: [AnyObject], from owner: AnyObject, _ session: ListSession?) {
-        let model: Owner = children.model(owner)
-        let clear: ((Item) -> Void)? = toOne(in: session).map { path in
-            { if $0[keyPath: path] === model { $0[keyPath: path] = nil } }
-        }
-        children.detach(holders, from: owner, session, clearOwner: clear)
+        children.detach(
+            holders, from: owner, in: self, session, toOne: inverse(in: session?.context)?.accessors)
     }
 
     func cutCascade(through holder: AnyObject, _ session: ListSession) {
@@ -162,6 +166,11 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
                 scope: .points($0, to: children.model(owner), by: children.ownerID),
                 visible: nil, key: .text(column.key), prefetched: [])
         }
+    }
+
+    /// The child's relationship to its owner, optional or not.
+    func ownerKeyPath(in session: ListSession) -> AnyKeyPath? {
+        inverse(in: session.context)?.toOne
     }
 
     private func toOne(in session: ListSession?) -> ToOne? {

@@ -69,6 +69,11 @@ public final class _KeyColumn<Model: PersistentModel> {
 
     func row(_ model: Model) -> Row {
         guard !model.isDeleted else { return Row(holder: model, order: .min, text: "", kind: .deleted) }
+        return storedRow(model)
+    }
+
+    /// The row that a model's attributes give, deleted or not.
+    func storedRow(_ model: Model) -> Row {
         let key: String = read(model)
         if let position = Position(key: key) { return Row(model, item: model, at: position) }
         let order: Int64? = legacy?.order(model)
@@ -96,9 +101,13 @@ extension KeyColumnForm {
 
     var legacyRule: LegacyRule { column.legacyRule }
 
+    var isJoinable: Bool { true }
+
     func item(_ holder: AnyObject) -> Item { unsafeDowncast(holder, to: Item.self) }
 
     func row(of holder: AnyObject) -> Row { column.row(item(holder)) }
+
+    func rowBeforeDeletion(of holder: AnyObject) -> Row? { column.storedRow(item(holder)) }
 
     func identifier(of holder: AnyObject) -> PersistentIdentifier { item(holder).persistentModelID }
 

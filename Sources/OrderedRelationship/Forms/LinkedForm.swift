@@ -10,6 +10,9 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     private let entries: _OwnedRows<Entry._Owner, Entry>
     private let paths: _EntryPaths<Entry>
     private let inverse: _EntryInverse<Item, Entry>
+    private let uninsertedEntries = UninsertedEntries<Entry>()
+    private let container = _OwnedRows<Entry._Owner, Entry>.ToOne(
+        get: { $0.container }, set: { $0.container = $1 })
 
     init(
         _ entries: _OwnedRows<Entry._Owner, Entry>, _ paths: _EntryPaths<Entry>,
@@ -31,6 +34,10 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     var isIndexed: Bool { entries.isIndexed && repetition != .oncePerList }
 
     var knowsOwners: Bool { true }
+
+    var isJoinable: Bool { false }
+
+    var treeShape: TreeShape? { nil }
 
     var holderTakesItem: Bool { inverse.cascades }
 
@@ -60,7 +67,7 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
 
     func owner(of holder: AnyObject) -> AnyObject? { entries.holder(holder).container }
 
-    func item(of holder: AnyObject) -> (any PersistentModel)? { entries.holder(holder).item }
+    func item(of holder: AnyObject) -> (any PersistentModel)? { liveItem(of: entries.holder(holder)) }
 
     func holders(of owner: AnyObject) -> [AnyObject] { entries.holders(of: owner).map { $0 } }
 
@@ -70,17 +77,25 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     }
 
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
-        let holders: [Entry] = entries.liveHolders(of: owner, in: session)
-        guard let session, session.wantsPrefetch(of: holders.count, ListReference(form: self, owner: owner))
-        else {
-            return rows(of: holders)
-        }
-        return withExtendedLifetime(source(of: owner, in: session).prefetch()) {
-            rows(of: entries.liveHolders(of: owner, in: session))
-        }
+        guard let session else { return rows(of: entries.holders(of: owner)) }
+        return session.readHolders(
+            of: ListReference(form: self, owner: owner), array: { entries.holders(of: owner) },
+            fetch: { source(of: owner, in: session).prefetch() }, rows)
     }
 
     func row(of holder: AnyObject) -> Row { row(entries.holder(holder)) }
+
+    func rowBeforeDeletion(of holder: AnyObject) -> Row? {
+        let entry: Entry = entries.holder(holder)
+        return liveItem(of: entry).map { row(entry, item: $0, kind: .keyed) }
+    }
+
+    func joinTest(in session: ListSession) -> (AnyObject) -> Bool { { _ in false } }
+
+    func joinersOfUnloadedList(of owner: AnyObject, in session: ListSession) -> [AnyObject]? { nil }
+
+    func storedPlaces(of holders: [AnyObject], _ session: ListSession) -> [PersistentIdentifier: StoredPlace]
+    { [:] }
 
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
         identifier(ofOwner: owner).wasSaved ? source(of: owner, in: session) : nil
@@ -103,6 +118,14 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         session.refresh(entries.holder(holder), by: entries.holderID)
     }
 
+    func refresh(item: AnyObject, in session: ListSession) -> Bool {
+        session.refresh(unsafeDowncast(item, to: Item.self), by: paths.itemID)
+    }
+
+    func refresh(owner: AnyObject, in session: ListSession) -> Bool {
+        session.refresh(entries.model(owner), by: entries.ownerID)
+    }
+
     func model(for identifier: PersistentIdentifier, in session: ListSession) -> AnyObject? {
         session.model(for: identifier, by: paths.itemID)
             ?? session.model(for: identifier, by: entries.holderID)
@@ -123,7 +146,9 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         var taken: Set<ObjectIdentifier> = []
         return items.map { object in
             let item: Item = unsafeDowncast(object, to: Item.self)
-            if !inverse.isToMany {
+            if session == nil && identifier(ofOwner: owner).wasSaved && !item.persistentModelID.wasSaved {
+                return uninsertedEntries.makeEntry(for: item)
+            } else if !inverse.isToMany {
                 if let entry = liveEntries(of: item).first, !entry.isDeleted { return entry }
             } else if let entry =
                 (taking ? entryInOnlyOtherList(item, than: owner, skipping: taken, session) : nil)
@@ -149,14 +174,14 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     }
 
     func attach(_ holders: [AnyObject], to owner: AnyObject, _ session: ListSession?) {
-        entries.attach(holders, to: owner, session) { $0.container = entries.model(owner) }
+        entries.attach(holders, to: owner, in: self, session, toOne: container)
     }
 
     func detach(_ holders: [AnyObject], from owner: AnyObject, _ session: ListSession?) {
-        entries.detach(holders, from: owner, session) { $0.container = nil }
+        entries.detach(holders, from: owner, in: self, session, toOne: container)
         for entry in holders.map(entries.holder) {
             if let session {
-                session.detached.add(entry, item: entry.item, in: self)
+                session.detached.add(entry, item: liveItem(of: entry), in: self)
             } else {
                 entry.item = nil
             }
@@ -191,11 +216,20 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
 
     private func row(_ entry: Entry) -> Row {
         guard !entry.isDeleted else { return Row(holder: entry, order: .min, text: "", kind: .deleted) }
-        let (item, order, key): (Item?, Int64, String) = (entry.item, entry.order, entry.position)
+        let item: Item? = liveItem(of: entry)
+        return row(entry, item: item, kind: item?.isDeleted == false ? .keyed : .hidden)
+    }
+
+    private func row(_ entry: Entry, item: Item?, kind: Row.Kind) -> Row {
+        let (order, key): (Int64, String) = (entry.order, entry.position)
         let isImplied: Bool = Position(key: key).map { $0.isWhole && $0.order == order } ?? false
-        return Row(
-            holder: entry, item: item, order: order, text: isImplied ? nil : key,
-            kind: item?.isDeleted == false ? .keyed : .hidden)
+        return Row(holder: entry, item: item, order: order, text: isImplied ? nil : key, kind: kind)
+    }
+
+    /// Apple's one-to-one keeps an item whose deletion was saved. It then has no context, and is not `isDeleted`.
+    private func liveItem(of entry: Entry) -> Item? {
+        guard entry.modelContext != nil else { return uninsertedEntries.item(of: entry) ?? entry.item }
+        return entry.item.flatMap { $0.modelContext == nil ? nil : $0 }
     }
 
     private func source(of owner: AnyObject, in session: ListSession) -> FetchedRows<Entry, Int64> {

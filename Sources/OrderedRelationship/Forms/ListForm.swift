@@ -18,6 +18,12 @@ protocol ListForm: AnyObject {
     var isIndexed: Bool { get }
     /// The same form, if it is a property that the macro declared.
     var owned: (any OwnedForm)? { get }
+    /// The same for every instance that stands for the same lists.
+    var identity: ObjectIdentifier { get }
+    /// Whether a row can join with no key of the list's, as it can where items are their own holders.
+    var isJoinable: Bool { get }
+    /// Whether ``contents(of:in:)`` has the rows whose deletion is not saved yet.
+    var contentsHaveDeletedRows: Bool { get }
 
     func context(of owner: AnyObject) -> ModelContext?
     /// Whether an owner is deleted, whether or not that has been saved.
@@ -27,6 +33,16 @@ protocol ListForm: AnyObject {
     /// The rows of an owner's list, in no order.
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row]
     func row(of holder: AnyObject) -> Row
+    /// A holder's row as it was before it, or its item, was deleted. `nil` if it had no item.
+    func rowBeforeDeletion(of holder: AnyObject) -> Row?
+    /// The holders that a deleted model of any type has in an owner's list.
+    func holders(ofDeleted model: AnyObject, in owner: AnyObject) -> [AnyObject]
+    /// The declared list that stores an owner's rows, if this form only shows them.
+    func storedList(of owner: AnyObject, in session: ListSession) -> ListReference?
+    /// A test that every holder passes which has been inserted, or given an owner, since the last save.
+    func joinTest(in session: ListSession) -> (AnyObject) -> Bool
+    /// Whether a list that is not loaded may have a newcomer that a fetch would not find out.
+    func mayHideNewcomers(of owner: AnyObject, in session: ListSession) -> Bool
     func identifier(of holder: AnyObject) -> PersistentIdentifier
     /// The holders that an item has in any list of this form, or `nil` if there are too many.
     func holders(ofItem item: AnyObject, atMost limit: Int) -> [AnyObject]?
@@ -50,6 +66,10 @@ protocol ListForm: AnyObject {
 extension ListForm {
     var owned: (any OwnedForm)? { nil }
 
+    func storedList(of owner: AnyObject, in session: ListSession) -> ListReference? { nil }
+
+    func mayHideNewcomers(of owner: AnyObject, in session: ListSession) -> Bool { false }
+
     func outsideNeighbor(of position: Position, isAbove: Bool, in session: ListSession?) -> Position? {
         nil
     }
@@ -57,6 +77,7 @@ extension ListForm {
     /// The order of rows. It is total, so that a row can be found by a binary search.
     func precedes(_ lhs: Row, _ rhs: Row) -> Bool {
         guard lhs.order == rhs.order else { return lhs.order < rhs.order }
+        guard lhs.kind != .newcomer && rhs.kind != .newcomer else { return lhs.kind != .newcomer }
         switch (lhs.position, rhs.position) {
         case (let left?, let right?) where left != right:
             return left < right
@@ -76,14 +97,8 @@ extension ListForm {
         lhs.key == rhs.key && !(identifier(of: lhs.holder).wasSaved && identifier(of: rhs.holder).wasSaved)
     }
 
-    /// Whether a row has no key and was never saved: it joined the list by being given its owner.
-    func isNewcomer(_ row: Row) -> Bool {
+    func isUnsavedAndKeyless(_ row: Row) -> Bool {
         row.isKeyless && !identifier(of: row.holder).wasSaved
-    }
-
-    /// Whether nothing that other devices can see gives a row its place.
-    func isUnplaced(_ row: Row) -> Bool {
-        row.kind == .unplaced || isNewcomer(row)
     }
 }
 
@@ -96,7 +111,15 @@ struct ListReference {
 
     var session: ListSession? { context.map(ListSession.of) }
 
+    var key: ListKey { ListKey(form: form.identity, owner: form.owned.map { _ in ObjectIdentifier(owner) }) }
+
     func isSame(as other: ListReference) -> Bool {
         owner === other.owner && form === other.form
     }
+}
+
+/// Names a list while its owner lives. All the lists of one type of model that have no declared owner share a name.
+struct ListKey: Hashable {
+    let form: ObjectIdentifier
+    let owner: ObjectIdentifier?
 }

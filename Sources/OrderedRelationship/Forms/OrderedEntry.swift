@@ -55,21 +55,20 @@ public struct _EntryInverse<Item: PersistentModel, Entry: PersistentModel> {
 
 /// The type of a relationship that holds entries. It lets a schema be searched for an item's lists.
 public protocol _EntryValue {
-    /// The type of the entries' items. Asking makes their list known to the process.
-    static var _registeredItemType: any PersistentModel.Type { get }
+    static var _entryType: any _OrderedEntry.Type { get }
 }
 
 extension _OrderedEntry {
     /// The entry's name in its `#Index`. A macro's arguments cannot see a name that another macro declares.
     public typealias _Indexed = Self
 
-    public static var _registeredItemType: any PersistentModel.Type { _property.form.itemType }
+    public static var _entryType: any _OrderedEntry.Type { Self.self }
 }
 
 extension Optional: _EntryValue where Wrapped: _EntryValue {
-    public static var _registeredItemType: any PersistentModel.Type { Wrapped._registeredItemType }
+    public static var _entryType: any _OrderedEntry.Type { Wrapped._entryType }
 }
 
 extension Array: _EntryValue where Element: _EntryValue {
-    public static var _registeredItemType: any PersistentModel.Type { Element._registeredItemType }
+    public static var _entryType: any _OrderedEntry.Type { Element._entryType }
 }

@@ -1,4 +1,3 @@
-import Foundation
 import StoreContract
 import SwiftData
 
@@ -16,6 +15,8 @@ protocol OwnedForm: ListForm, Sendable {
     var watchedSubjects: [OrderWatch.Subject] { get }
     /// What a store that syncs should know of the property.
     var rules: RelationshipRules { get }
+    /// The tree that the lists make, if they are direct lists of their owners' own type.
+    var treeShape: TreeShape? { get }
 
     func identifier(ofOwner owner: AnyObject) -> PersistentIdentifier
     func owner(of holder: AnyObject) -> AnyObject?
@@ -32,6 +33,14 @@ protocol OwnedForm: ListForm, Sendable {
     func model(for identifier: PersistentIdentifier, in session: ListSession) -> AnyObject?
     /// Reads a holder's row again, and returns whether it has one.
     func refresh(_ holder: AnyObject, in session: ListSession) -> Bool
+    /// The same for an item.
+    func refresh(item: AnyObject, in session: ListSession) -> Bool
+    /// The same for an owner.
+    func refresh(owner: AnyObject, in session: ListSession) -> Bool
+    /// The children that have joined a direct list, in that order, if the store can tell without loading it.
+    func joinersOfUnloadedList(of owner: AnyObject, in session: ListSession) -> [AnyObject]?
+    /// What the store has for some children of a direct list, whatever the context has changed.
+    func storedPlaces(of holders: [AnyObject], _ session: ListSession) -> [PersistentIdentifier: StoredPlace]
     /// Inserts an owner that is in no context.
     func insert(_ owner: AnyObject, into context: ModelContext)
     /// The holders that are in no list or have no item, or some more.
@@ -41,37 +50,18 @@ protocol OwnedForm: ListForm, Sendable {
 extension OwnedForm {
     var owned: (any OwnedForm)? { self }
 
+    var identity: ObjectIdentifier { ObjectIdentifier(self) }
+
+    var contentsHaveDeletedRows: Bool { true }
+
     var path: String { "\(ownerType).\(name)" }
+
+    func holders(ofDeleted model: AnyObject, in owner: AnyObject) -> [AnyObject] {
+        guard type(of: model) == itemType else { return [] }
+        return (holders(ofItem: model, atMost: .max) ?? []).filter { self.owner(of: $0) === owner }
+    }
 
     func memoryKey(of owner: AnyObject) -> PositionMemory.ListID {
         .init(form: ObjectIdentifier(self), owner: identifier(ofOwner: owner))
-    }
-}
-
-/// The forms of the properties that the process has met. A property joins when its first owner is made.
-final class FormRegistry: @unchecked Sendable {
-    static let shared: FormRegistry = FormRegistry()
-
-    private let lock: NSLock = NSLock()
-    private var byItem: [ObjectIdentifier: [any OwnedForm]] = [:]
-    private var byOwner: [ObjectIdentifier: [any OwnedForm]] = [:]
-
-    private init() {
-        _ContextObserver.start()
-    }
-
-    func add(_ form: any OwnedForm) {
-        lock.withLock {
-            byItem[ObjectIdentifier(form.itemType), default: []].append(form)
-            byOwner[ObjectIdentifier(form.ownerType), default: []].append(form)
-        }
-    }
-
-    func forms(ofItem item: AnyObject) -> [any OwnedForm] {
-        lock.withLock { byItem[ObjectIdentifier(type(of: item))] ?? [] }
-    }
-
-    func forms(ofOwner owner: AnyObject) -> [any OwnedForm] {
-        lock.withLock { byOwner[ObjectIdentifier(type(of: owner))] ?? [] }
     }
 }

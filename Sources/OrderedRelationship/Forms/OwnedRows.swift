@@ -26,6 +26,12 @@ extension Optional: _Children where Wrapped: _Children & ExpressibleByArrayLiter
 
 /// The unordered relationship behind the lists of one property.
 public struct _OwnedRows<Owner: PersistentModel, Holder: PersistentModel> {
+    /// A holder's relationship to its owner.
+    struct ToOne {
+        let get: (Holder) -> Owner?
+        let set: (Holder, Owner?) -> Void
+    }
+
     /// Apple's store is reported to take time in proportion to the array for each to-one that is set.
     private static var leastBatch: Int { 8 }
 
@@ -60,43 +66,64 @@ public struct _OwnedRows<Owner: PersistentModel, Holder: PersistentModel> {
         self.get(model(owner))
     }
 
-    /// The holders, less those that a rollback or a saved deletion has left behind in Apple's arrays.
-    func liveHolders(of owner: AnyObject, in session: ListSession?) -> [Holder] {
-        let holders: [Holder] = holders(of: owner)
-        return session?.traits.keepsModelsCurrent ?? true
-            ? holders : holders.filter { $0.modelContext != nil }
-    }
-
     func isDeleted(owner: AnyObject) -> Bool {
         model(owner).isDeleted || model(owner).wasRemoved
     }
 
-    /// Relates holders to an owner, through their to-ones if that is the quicker way.
-    func attach(_ new: [AnyObject], to owner: AnyObject, _ session: ListSession?, setOwner: (Holder) -> Void)
-    {
-        guard !prefersArray(new.count, session) else { return append(new, to: owner) }
-        for object in new { setOwner(holder(object)) }
-    }
-
-    /// Relates holders to an owner through its array.
-    func append(_ new: [AnyObject], to owner: AnyObject) {
-        if !new.isEmpty { set(model(owner), holders(of: owner) + new.map(holder)) }
+    /// Relates holders to an owner, and takes them from their old ones.
+    func attach(
+        _ objects: [AnyObject], to owner: AnyObject, in form: any ListForm, _ session: ListSession?,
+        toOne: ToOne?
+    ) {
+        guard let toOne, !needsArrays(session) else {
+            let new: [Holder] = objects.map(holder)
+            // With no context nothing is announced, and iOS 17 traps on reading a new model's to-one.
+            let leaving: [(owner: Owner, holder: Holder)] = (session == nil ? [] : new).compactMap { holder in
+                toOne?.get(holder).flatMap { $0 === owner || isDeleted(owner: $0) ? nil : ($0, holder) }
+            }
+            for group in Dictionary(grouping: leaving, by: { ObjectIdentifier($0.owner) }).values {
+                editArray(of: group[0].owner, in: form, session, removing: group.map(\.holder))
+            }
+            editArray(of: owner, in: form, session, removing: new, adding: new)
+            if new.count < Self.leastBatch { for holder in new { toOne?.set(holder, model(owner)) } }
+            return
+        }
+        for object in objects { toOne.set(holder(object), model(owner)) }
     }
 
     func detach(
-        _ old: [AnyObject], from owner: AnyObject, _ session: ListSession?, clearOwner: ((Holder) -> Void)?
+        _ old: [AnyObject], from owner: AnyObject, in form: any ListForm, _ session: ListSession?,
+        toOne: ToOne?
     ) {
-        if let clearOwner, !prefersArray(old.count, session) {
-            for object in old { clearOwner(holder(object)) }
-        } else if !old.isEmpty {
-            let leaving: Set<ObjectIdentifier> = Set(old.map(ObjectIdentifier.init))
-            set(model(owner), holders(of: owner).filter { !leaving.contains(ObjectIdentifier($0)) })
+        guard session != nil else { return editArray(of: owner, in: form, nil, removing: old.map(holder)) }
+        let members: [AnyObject] =
+            toOne.map { toOne in old.filter { toOne.get(holder($0)) === owner } } ?? old
+        if toOne == nil || needsArrays(session) {
+            editArray(of: owner, in: form, session, removing: old.map(holder))
+            guard members.count < Self.leastBatch else { return }
         }
+        for object in members { toOne?.set(holder(object), nil) }
     }
 
-    /// The array of an indexed list may not be loaded, and should stay so.
-    private func prefersArray(_ count: Int, _ session: ListSession?) -> Bool {
-        guard let session else { return true }
-        return count >= Self.leastBatch && !isIndexed && !session.traits.keepsModelsCurrent
+    /// Apple's setters announce only their own property, and each to-one is slow to set. So an edit goes through the
+    /// owners' arrays, unless the list is indexed: its array may not be loaded, and should stay so.
+    private func needsArrays(_ session: ListSession?) -> Bool {
+        session.map { !$0.traits.announcesEveryChange && !isIndexed } ?? true
+    }
+
+    private func editArray(
+        of owner: AnyObject, in form: any ListForm, _ session: ListSession?, removing old: [Holder],
+        adding new: [Holder] = []
+    ) {
+        guard !old.isEmpty || !new.isEmpty else { return }
+        let leaving: Set<ObjectIdentifier> = Set(old.map(ObjectIdentifier.init))
+        // Assigning what a rollback or a saved deletion has left behind in Apple's array would insert it again.
+        let staying: [Holder] = holders(of: owner).filter {
+            !leaving.contains(ObjectIdentifier($0)) && (session == nil || $0.modelContext != nil)
+        }
+        guard let session else { return set(model(owner), staying + new) }
+        session.newcomers.witnesses.ignoring(ListReference(form: form, owner: owner)) {
+            set(model(owner), staying + new)
+        }
     }
 }

@@ -22,6 +22,29 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
 
     var isIndexed: Bool { wholeContext != nil }
 
+    var identity: ObjectIdentifier { ObjectIdentifier(Self.self) }
+
+    var contentsHaveDeletedRows: Bool { wholeContext == nil }
+
+    func holders(ofDeleted model: AnyObject, in owner: AnyObject) -> [AnyObject] {
+        model is Item ? [model] : []
+    }
+
+    func joinTest(in session: ListSession) -> (AnyObject) -> Bool {
+        { !self.identifier(of: $0).wasSaved }
+    }
+
+    /// The rows at the end of all the context's models of the type, or else all of them.
+    func lastRows(in session: ListSession) -> [Row] {
+        if case .none = legacyRule, session.services?.isStored(column.key, in: Item.self) == true,
+            let rows = source(in: session).rows(from: nil, isForward: false, limit: 1),
+            !rows.contains(where: \.isKeyless)
+        {
+            return rows
+        }
+        return (session.fetch(FetchDescriptor<Item>()) ?? []).map(column.row)
+    }
+
     func context(of owner: AnyObject) -> ModelContext? {
         wholeContext ?? models.lazy.compactMap(\.modelContext).first
     }
@@ -35,15 +58,14 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
-        if wholeContext != nil, let session {
-            session.pages.registerRead(of: ListReference(form: self, owner: self), in: session)
-        }
+        session?.noteOwnerless(column, ordersAll: wholeContext != nil)
         let all: [Item]? = wholeContext == nil ? models : session?.fetch(FetchDescriptor<Item>())
         return (all ?? []).filter { !$0.wasRemoved(from: session?.context) }.map(column.row)
     }
 
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
-        source(in: session)
+        session.noteOwnerless(column, ordersAll: true)
+        return source(in: session)
     }
 
     /// The given models may be a page of a query, beyond whose ends there are others.

@@ -1,12 +1,16 @@
 /// The items of an order as a typed array, so that reading it again takes O(1).
-final class ElementCache<Element: AnyObject> {
+final class ElementCache<Element: AnyObject>: ShownArrays.Snapshot {
     var elements: [Element]
     /// The same items, which an edit in place is compared with while it has the array itself.
     var identities: [ObjectIdentifier] = []
 
-    private init(_ elements: [Element]) {
+    init(_ elements: [Element]) {
         self.elements = elements
     }
+
+    override var items: [ObjectIdentifier] { Self.identities(of: elements) }
+
+    override var count: Int { elements.count }
 
     /// Reads an array's references as numbers, so that it need not visit each model to retain it.
     static func identities(of elements: [Element]) -> [ObjectIdentifier] {
@@ -19,6 +23,11 @@ final class ElementCache<Element: AnyObject> {
             order.rows.items(as: Element.self))
         order.elements = cache
         return cache
+    }
+
+    /// Whether an array is a copy of this one that has not been changed.
+    func sharesStorage(with array: [Element]) -> Bool {
+        elements.withUnsafeBytes { own in array.withUnsafeBytes { $0.baseAddress == own.baseAddress } }
     }
 
     /// How many items at the start, and then at the end, an array shares with `identities`.

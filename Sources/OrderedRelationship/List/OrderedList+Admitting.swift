@@ -26,7 +26,7 @@ extension OrderedList {
     func admitting(_ element: Element, _ body: ([AnyObject], ListSession?) -> Void) {
         guard let session = list.session else { return admitting([element], body) }
         guard !list.form.isDeleted(owner: list.owner) else { return }
-        session.edit {
+        session.edit(list) {
             if let item = admit(element, session, isDoomed: isDoomed(session)) { body([item], session) }
         }
     }
@@ -37,6 +37,8 @@ extension OrderedList {
         if list.context == nil, let form = list.form.owned,
             let context = elements.lazy.compactMap(\.modelContext).first
         {
+            // An owner whose context has been released cannot join another.
+            guard !form.identifier(ofOwner: list.owner).wasSaved else { return false }
             form.insert(list.owner, into: context)
         }
         return true
@@ -93,7 +95,7 @@ extension OrderedList {
     }
 
     /// This context's instance of a model that was saved in another, or else the model itself.
-    private func local(_ element: Element, _ session: ListSession?) -> Element {
+    func local(_ element: Element, _ session: ListSession?) -> Element {
         guard let session, element.modelContext !== session.context else { return element }
         let identifier: PersistentIdentifier = element.persistentModelID
         guard identifier.wasSaved else { return element }

@@ -71,6 +71,24 @@ extension OrderedList {
         move(items.map(name), isOrdered: !Self.isSet(items), to: Destination(anchor.map(name), isAfter: true))
     }
 
+    /// Moves all the rows of another list of the same property into this one, each to where its position puts it.
+    ///
+    /// It writes no positions, so devices that each merge the same two lists write the same.
+    /// Merging a list with itself does nothing.
+    public func merge(_ other: OrderedList) {
+        guard other.list.form === list.form, other.list.owner !== list.owner,
+            other.list.context === list.context,
+            list.form.owned != nil, !list.form.isDeleted(owner: list.owner)
+        else { return }
+        change { session in
+            let source: ListOrder = other.trueOrder(session)
+            let rows: [Row] = source.contents.filter {
+                $0.kind != .deleted && !list.form.makesCycle($0.item, in: list.owner)
+            }
+            OrderWriter(order: trueOrder(session), session: session).take(rows)
+        }
+    }
+
     /// Takes every row of an item out of the list.
     ///
     /// In the linked form, the macro's `deleteRule` decides at the next save what becomes of the item.

@@ -5,7 +5,7 @@ extension OrderedList {
     /// Runs `body` as one edit of the list's context.
     func change(_ body: (ListSession?) -> Void) {
         guard let session = list.session else { return body(nil) }
-        session.edit { body(session) }
+        session.edit(list) { body(session) }
     }
 
     func edit(_ body: (ListEditor) -> Void) {
@@ -51,7 +51,7 @@ extension OrderedList {
     func move(_ names: [RowName], isOrdered: Bool, to destination: Destination) {
         // Relating a model whose deletion was saved would insert it again.
         let live: [RowName] = names.filter {
-            $0.item.map(Self.element).map { !$0.isDeleted && !$0.wasRemoved } ?? false
+            $0.item.map(Self.element).map { !$0.isDeleted && !$0.wasRemoved(from: list.context) } ?? false
         }
         admitting(live.compactMap(\.item).map(Self.element)) { items, session in
             let admitted: Set<ObjectIdentifier> = Set(items.map(ObjectIdentifier.init))
@@ -75,12 +75,16 @@ extension OrderedList {
     func delete(_ offsets: [Int], with editor: ListEditor) {
         let rows: [Row] = offsets.map { editor.rows[$0] }
         guard !rows.isEmpty else { return }
+        if let session = editor.session {
+            for row in rows { CycleGuard(session: session).cutCycle(through: row.item) }
+        }
         editor.writer.remove(
             list.form.repetition == .any ? editor.offsets(of: rows.map { .item($0.item) }) : offsets)
-        for row in rows {
-            editor.order.watch?.removeItem(of: row)
-            let item: Element = Self.element(row.item)
-            if let session = editor.session, !item.isDeleted {
+        for row in rows { editor.order.watch?.removeItem(of: row) }
+        guard let session = editor.session else { return }
+        session.held.passingOver(in: session.context) {
+            for item in rows.map({ Self.element($0.item) }) where !item.isDeleted {
+                session.shown.noteDeletion(of: item, from: list)
                 ItemDeletion(session: session).delete(item: item)
             }
         }

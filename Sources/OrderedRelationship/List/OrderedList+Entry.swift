@@ -11,10 +11,12 @@ extension OrderedList {
             let holder: AnyObject
             let form: (any OwnedForm)?
             let identifier: PersistentIdentifier
-            let context: ObjectIdentifier?
+            let home: ListSession.Token?
 
-            init(_ holder: AnyObject, in form: any ListForm, _ context: ObjectIdentifier?) {
-                (self.holder, self.form, self.context) = (holder, form.owned, context)
+            init(_ holder: AnyObject, in form: any ListForm, _ home: ListSession.Token?) {
+                self.holder = holder
+                self.form = form.owned
+                self.home = home
                 identifier = form.identifier(of: holder)
             }
 

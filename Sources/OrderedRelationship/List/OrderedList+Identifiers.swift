@@ -68,10 +68,9 @@ extension OrderedList {
     }
 
     func resolve(_ id: Entry.ID) -> RowName? {
-        guard let session = list.session, let home = id.context, home != ObjectIdentifier(session.context)
-        else {
+        guard let session = list.session, let home = id.home, home !== session.token else {
             // A rollback takes a new row out of its context.
-            guard id.context == nil || (id.holder as? any PersistentModel)?.modelContext != nil else {
+            guard id.home == nil || (id.holder as? any PersistentModel)?.modelContext != nil else {
                 return nil
             }
             return id.form == nil ? .item(id.holder) : .holder(id.holder, form: id.form)

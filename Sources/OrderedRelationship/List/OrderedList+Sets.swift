@@ -23,7 +23,7 @@ extension OrderedList {
                 found = [(form, holder)]
             } else if Self.element(item).modelContext != nil || list.context == nil {
                 let others: [any ListForm] =
-                    list.form.owned == nil ? [] : FormRegistry.shared.forms(ofItem: item)
+                    list.form.owned == nil ? [] : list.session?.graph.forms(ofItem: Self.element(item)) ?? []
                 found = ([list.form] + others.filter { $0 !== list.form }).flatMap { form in
                     (form.holders(ofItem: item, atMost: .max) ?? []).map { (form, $0) }
                 }

@@ -21,24 +21,31 @@ public struct OrderedList<Element: PersistentModel> {
     let list: ListReference
     var selection: Selection = Selection()
 
-    /// The items, in order. Deleted ones are left out.
+    /// The items, in order.
+    ///
+    /// An item that was passed to the context's `delete` keeps its place until the save, the list's next edit or the main
+    /// actor's next turn, so that a loop can delete by offsets. A view is never shown one.
     public var elements: [Element] {
-        guard !selection.isEverything else { return ElementCache.of(wholeOrder(list.session)).elements }
-        return shownRows().map { Self.element($0.item) }
+        guard selection.isEverything else { return shownRows().map { Self.element($0.item) } }
+        let session: ListSession? = list.session
+        let cache: ElementCache<Element> = .of(wholeOrder(session))
+        return (session?.shown.note(cache, of: list) ?? cache).elements
     }
 
     /// The rows, in order: for a list in which an item can repeat.
     public var entries: [Entry] {
-        let context: ObjectIdentifier? = list.context.map(ObjectIdentifier.init)
+        let home: ListSession.Token? = list.session?.token
         return shownRows().map {
-            Entry(id: Entry.ID($0.holder, in: list.form, context), element: Self.element($0.item))
+            Entry(id: Entry.ID($0.holder, in: list.form, home), element: Self.element($0.item))
         }
     }
 
     /// How many rows there are. An indexed list that is not loaded counts them in the store.
     public var count: Int {
         let session: ListSession? = list.session
-        if selection.isEverything, let count = pageSource(session)?.count { return count }
+        if selection.isEverything, let session, let count = pageSource(session)?.count {
+            return count + session.heldRows(of: list, among: nil).count
+        }
         return selection.shown(in: order(session)).count
     }
 
@@ -52,7 +59,7 @@ public struct OrderedList<Element: PersistentModel> {
     public var last: Element? { (selection.page == nil ? lastPage(limit: 1) : self).elements.last }
 
     /// How many entries are hidden because their item is absent: deleted, or not yet synced.
-    public var hiddenCount: Int { wholeOrder(list.session).unshown.count { $0.kind == .hidden } }
+    public var hiddenCount: Int { trueOrder(list.session).unshown.count { $0.kind == .hidden } }
 
     /// Returns a list whose offsets count only the matching rows. The others keep their places.
     ///
@@ -69,32 +76,10 @@ public struct OrderedList<Element: PersistentModel> {
         unsafeDowncast(item, to: Element.self)
     }
 
-    func wholeOrder(_ session: ListSession?) -> ListOrder {
-        session.map { $0.orders.order(of: list, in: $0) }
-            ?? ListOrder(list, list.form.contents(of: list.owner, in: nil))
-    }
-
-    /// An order that has at least the shown rows.
-    func order(_ session: ListSession?, isForEdit: Bool = false) -> ListOrder {
-        guard let page = selection.page, let source = pageSource(session),
-            let order = PageLoader(list: list, source: source).order(for: page, isForEdit: isForEdit)
-        else { return wholeOrder(session) }
-        if !isForEdit { session?.pages.hold(order) }
-        return order
-    }
-
-    /// The way to read part of the list, unless all of it is at hand.
-    func pageSource(_ session: ListSession?) -> (any RowSource)? {
-        guard let session, list.form.isIndexed, session.orders.trusted(list) == nil,
-            let source = list.form.pageSource(of: list.owner, in: session)
-        else { return nil }
-        session.pages.registerRead(of: list, in: session)
-        return source
-    }
-
     private func shownRows() -> [Row] {
         let session: ListSession? = list.session
         let order: ListOrder = order(session)
+        if selection.page == nil { session?.shown.note(ElementCache<Element>.of(order), of: list) }
         guard !selection.isEverything else { return order.rows.mapAll { copy $0 } }
         let rows: [Row] = selection.shown(in: order).map { order.rows[$0] }
         if list.form.repetition == .any, let page = selection.page,

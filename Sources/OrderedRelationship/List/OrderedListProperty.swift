@@ -22,7 +22,7 @@ public struct OrderedListProperty<Element: PersistentModel>: Sendable {
     }
 }
 
-extension OrderedListProperty: RelationshipRulesProvider {
+extension OrderedListProperty: ListDeclaration, RelationshipRulesProvider {
     package var rules: RelationshipRules { form.rules }
 }
 
@@ -33,14 +33,14 @@ extension OrderedListProperty {
         inverse: _EntryInverse<Element, Entry>, repeats: Bool
     ) where Entry._Item == Element {
         form = LinkedForm(entries, paths, inverse, repeats: repeats)
-        FormRegistry.shared.add(form)
+        _ContextObserver.start()
     }
 
     public init<Owner: PersistentModel>(
         _children children: _OwnedRows<Owner, Element>, column: _KeyColumn<Element>
     ) {
         form = DirectForm(children, column)
-        FormRegistry.shared.add(form)
+        _ContextObserver.start()
     }
 
     public func _list(of owner: some PersistentModel) -> OrderedList<Element> {

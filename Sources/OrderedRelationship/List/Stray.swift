@@ -39,7 +39,7 @@ public struct Stray<Element: PersistentModel>: Identifiable {
     /// An entry takes its item with it if the macro's `deleteRule` is `.cascade` and no other list has the item.
     public func purge() {
         guard let session = holder.modelContext.map(ListSession.of), let present = current else { return }
-        session.edit {
+        session.edit(nil) {
             guard present.element !== holder else {
                 return ItemDeletion(session: session).delete(item: holder)
             }
@@ -66,7 +66,7 @@ extension OrderedList {
     /// The entries of this list that are hidden because their item is absent: deleted, or not yet synced.
     public var strays: [Stray<Element>] {
         guard let session = list.session, let form = list.form.owned else { return [] }
-        return wholeOrder(session).unshown.filter { $0.kind == .hidden }.sorted(by: form.precedes)
+        return trueOrder(session).unshown.filter { $0.kind == .hidden }.sorted(by: form.precedes)
             .compactMap { Stray($0.holder, in: form, session) }
     }
 

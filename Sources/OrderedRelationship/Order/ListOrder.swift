@@ -16,9 +16,11 @@ final class ListOrder {
     let rows: RowTree
     /// The holders that are not shown: deleted ones, and entries whose item is absent.
     let unshown: [Row]
+    /// The newcomers, which are the last of `rows`, as their models describe them.
+    let newcomers: [Row]
     /// The highest position of a hidden entry.
     let lastHidden: Position?
-    /// Whether some row's place rests on its being unsaved, which no change to a property will tell of.
+    /// Whether some row's place rests on its being unsaved or held, which no change to a property will tell of.
     private(set) var isProvisional: Bool = false
     /// Where items cannot repeat, the later rows of an item that two devices both added. They follow its first.
     private(set) var shadows: [ObjectIdentifier: [Row]] = [:]
@@ -28,25 +30,42 @@ final class ListOrder {
     var lastRead: ContinuousClock.Instant?
     /// Names the list to a ``PositionMemory``. If a first save makes it out of date, that finds the list by its keys.
     private(set) lazy var memoryKey: PositionMemory.ListID = list.form.memoryKey(of: list.owner)
+    /// Whether a key that is written here could be carried to another list, so that its origin must be known.
+    let notesWrites: Bool
+    /// Names the list to ``KeyOrigins``.
+    private(set) lazy var home = KeyOrigins.Home(list)
     /// The typed array of the items, until the next change.
     var elements: AnyObject?
+    /// This order with some deleted rows put back, until the next change.
+    var withHeldRows: (holders: Set<ObjectIdentifier>, order: ListOrder)?
     private(set) var check: Check = .none
     private var rowsByHolder: [ObjectIdentifier: Row] = [:]
+    /// For a provisional order, some of whose rows cannot be found by their keys.
+    private var offsetsByHolder: [ObjectIdentifier: Int]?
 
-    init(_ list: ListReference, _ contents: consuming [Row]) {
+    init(
+        _ list: ListReference, _ contents: consuming [Row], in session: ListSession?,
+        hasHeldRows: Bool = false
+    ) {
         var contents: [Row] = consume contents
         let form: any ListForm = list.form
+        let joined: [Int] =
+            session?.noteReading(contents, of: list)
+            ?? contents.indices.filter { form.isUnsavedAndKeyless(contents[$0]) }
+        newcomers = joined.map { contents[$0] }
+        for offset in joined { contents[offset] = contents[offset].asNewcomer }
         // Only numbers are sorted, which spares a retain and a release at each step.
         var keys: [(order: Int64, offset: Int)] = []
-        var unusual: [Int] = []
+        var unshown: [Row] = []
         keys.reserveCapacity(contents.count)
         for offset in contents.indices {
-            let kind: Row.Kind = contents[offset].kind
-            if kind != .hidden && kind != .deleted { keys.append((contents[offset].order, offset)) }
-            if kind != .keyed { unusual.append(offset) }
+            switch contents[offset].kind {
+            case .keyed, .legacy, .unplaced: keys.append((contents[offset].order, offset))
+            case .hidden, .deleted: unshown.append(contents[offset])
+            case .newcomer: break
+            }
         }
-        let unshown: [Row] = unusual.map { contents[$0] }.filter { !$0.isVisible }
-        isProvisional = unusual.contains { form.isNewcomer(contents[$0]) }
+        isProvisional = hasHeldRows || !joined.isEmpty
         keys.sort {
             $0.order != $1.order
                 ? $0.order < $1.order : form.precedes(contents[$0.offset], contents[$1.offset])
@@ -54,7 +73,7 @@ final class ListOrder {
         for (left, right) in zip(keys, keys.dropFirst()) where left.order == right.order {
             if form.isUnsavedTie(contents[left.offset], contents[right.offset]) { isProvisional = true }
         }
-        var offsets: [Int] = keys.map(\.offset)
+        var offsets: [Int] = keys.map(\.offset) + joined
         if form.repetition == .oncePerList {
             var seen: Set<ObjectIdentifier> = []
             var shadows: [ObjectIdentifier: [Row]] = [:]
@@ -66,6 +85,7 @@ final class ListOrder {
             self.shadows = shadows
         }
         self.list = list
+        self.notesWrites = form.isJoinable && form.owned != nil
         self.rows = RowTree(taking: &contents, at: offsets)
         self.unshown = unshown
         self.lastHidden = unshown.lazy.filter { $0.kind == .hidden }.compactMap(\.position).max()
@@ -78,6 +98,9 @@ final class ListOrder {
     var isKept: Bool {
         if case .none = check { false } else { true }
     }
+
+    /// The rows that would make this order again.
+    var contents: [Row] { allRows.joined().filter { $0.kind != .newcomer } + newcomers }
 
     /// Every row that the order was made from, in groups.
     private var allRows: [[Row]] { rows.leaves + [unshown] + shadows.values }
@@ -132,6 +155,12 @@ final class ListOrder {
 
     /// The offset of a holder's row, if it is one of these.
     func offset(ofHolder holder: AnyObject) -> Int? {
+        if isProvisional {
+            let offsets: [ObjectIdentifier: Int] =
+                offsetsByHolder ?? Dictionary(zip(rows.mapAll { $0.holderID }, 0...)) { first, _ in first }
+            offsetsByHolder = offsets
+            return offsets[ObjectIdentifier(holder)]
+        }
         let row: Row = list.form.row(of: holder)
         // A new item has no key yet, and mostly no row here is without one.
         guard !rows.isEmpty, row.kind != .unplaced || rows.order(at: 0) == row.order else { return nil }
@@ -171,7 +200,7 @@ final class ListOrder {
     ///   - offset: Where those go, among the rows that are left.
     func replace(_ offsets: [Int], with new: [Row] = [], at offset: Int = 0) {
         guard isKept else { return }
-        elements = nil
+        forgetDerived()
         let watch: OrderWatch? = watch
         for old in offsets.reversed().map(rows.remove) {
             if let watch { watch.remove(old) } else { rowsByHolder[old.holderID] = nil }
@@ -182,7 +211,7 @@ final class ListOrder {
 
     /// Follows the joining of one row, in a kept order.
     func insert(_ row: consuming Row, at offset: Int) {
-        elements = nil
+        forgetDerived()
         if let watch { watch.add(row) } else { rowsByHolder[row.holderID] = row }
         rows.insert(row, at: offset)
     }
@@ -195,13 +224,19 @@ final class ListOrder {
     ///   - position: Its new position.
     ///   - write: Makes the same edit to the models.
     func move(_ offset: Int, to gap: Int, at position: Position, write: (borrowing Row) -> Void) {
-        elements = nil
+        forgetDerived()
         var row: Row = rows.remove(at: offset)
         write(row)
         row.place(at: position)
         if case .comparison = check { rowsByHolder[row.holderID] = row }
         noteShadows(of: row)
         rows.insert(row, at: gap > offset ? gap - 1 : gap)
+    }
+
+    private func forgetDerived() {
+        elements = nil
+        if isProvisional { offsetsByHolder = nil }
+        if !unshown.isEmpty { withHeldRows = nil }
     }
 
     /// A row's shadows have been written with it. The next call reads them again.

@@ -10,10 +10,15 @@ struct Row {
         case legacy
         /// Nothing: it sorts first.
         case unplaced
+        /// The order in which it joined the list, in this context: it sorts last. Only an order's own rows are so.
+        case newcomer
         /// It is an entry whose item is absent, and is not shown.
         case hidden
         /// The holder itself is deleted.
         case deleted
+
+        /// Whether nothing that other devices can see gives the row its place.
+        var isUnplaced: Bool { self == .unplaced || self == .newcomer }
     }
 
     /// What is left in an array when a row is moved out of it, which spares retaining and releasing its models.
@@ -58,16 +63,19 @@ struct Row {
 
     var isVisible: Bool { kind != .hidden && kind != .deleted }
 
-    var isKeyless: Bool { kind == .legacy || kind == .unplaced }
+    var isKeyless: Bool { kind == .legacy || kind == .unplaced || kind == .newcomer }
 
     var position: Position? { Self.position(order: order, text: text, kind: kind) }
 
     static func position(order: Int64, text: String?, kind: Kind) -> Position? {
-        guard kind != .unplaced else { return nil }
+        guard kind != .unplaced && kind != .newcomer else { return nil }
         // If the two disagree, a version of the app that knows only `order` moved the entry.
         return text.flatMap(Position.init(key:)).flatMap { $0.order == order ? $0 : nil }
             ?? Position(order: order)
     }
+
+    /// The row as an order has it, if it is a newcomer.
+    var asNewcomer: Row { Row(holder: holder, item: separateItem, order: .max, text: key, kind: .newcomer) }
 
     mutating func place(at position: Position) {
         (order, text, kind) = (position.order, position.isWhole ? nil : position.key, .keyed)

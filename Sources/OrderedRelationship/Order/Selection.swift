@@ -12,6 +12,21 @@ struct Selection {
         let limit: Int
         /// The filter that was in force when the page was made. Its limit counts only the rows that match.
         let filter: Filter?
+
+        /// The gap at which the page starts.
+        func start(in order: ListOrder) -> Int {
+            guard let edge else { return isForward ? 0 : order.rows.count }
+            // What a newcomer stores does not give its place.
+            if edge.isKeyless || !order.newcomers.isEmpty, let offset = order.offset(ofHolder: edge.holder),
+                edge.isKeyless || order.rows.kind(at: offset) == .newcomer
+            {
+                return isForward ? offset + 1 : offset
+            }
+            let offset: Int = order.offset(reaching: edge)
+            let isAtEdge: Bool =
+                offset < order.rows.count && !order.list.form.precedes(edge, order.rows[offset])
+            return isForward && isAtEdge ? offset + 1 : offset
+        }
     }
 
     var page: Page?
@@ -33,12 +48,7 @@ struct Selection {
                 total: rows.count, offsets: items.indices.filter { filter(items[$0]) }, gapIfEmpty: rows.count
             )
         }
-        var start: Int = page.edge.map(order.offset(reaching:)) ?? (page.isForward ? 0 : rows.count)
-        if page.isForward, let edge = page.edge, start < rows.count,
-            !order.list.form.precedes(edge, rows[start])
-        {
-            start += 1
-        }
+        let start: Int = page.start(in: order)
         var offsets: [Int] = []
         var next: Int = page.isForward ? start : start - 1
         while offsets.count < page.limit && rows.indices.contains(next) {

@@ -60,10 +60,11 @@ public struct OrderedOutline<Node: PersistentModel> {
     /// - Parameter isExpanded: Whether a node's children are included.
     /// - Complexity: O(n log n).
     public func rows(isExpanded: (Node) -> Bool = { _ in true }) -> [Row] {
+        let session: ListSession? = structure.context.map(ListSession.of)
         func sortedChildren(of owner: AnyObject) -> [Node] {
             let children: [Node] = structure.children(of: owner)
             guard children.count > 1 else { return children }
-            return children.map(structure.column.row).sorted(by: form.precedes).map { form.item($0.item) }
+            return form.sorted(children, under: owner, session)
         }
         structure.read()
         var rows: [Row] = []

@@ -13,6 +13,26 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
 
     var isIndexed: Bool { false }
 
+    /// An outline's keys are those of the type's lists with no owner.
+    var identity: ObjectIdentifier { ObjectIdentifier(OwnerlessForm<Item>.self) }
+
+    var contentsHaveDeletedRows: Bool { false }
+
+    func holders(ofDeleted model: AnyObject, in owner: AnyObject) -> [AnyObject] {
+        (model as? Item).map { structure.wasShown($0, under: node(owner)) } == true ? [model] : []
+    }
+
+    func storedList(of owner: AnyObject, in session: ListSession) -> ListReference? {
+        guard let node = node(owner) else { return nil }
+        return session.graph.lists.forms(ofOwner: node).lazy.compactMap { $0 as? DirectForm<Item, Item> }
+            .first { $0.column.key == column.key && $0.ownerKeyPath(in: session) == structure.parent }
+            .map { ListReference(form: $0, owner: node) }
+    }
+
+    func joinTest(in session: ListSession) -> (AnyObject) -> Bool {
+        { !self.identifier(of: $0).wasSaved }
+    }
+
     func context(of owner: AnyObject) -> ModelContext? { node(owner)?.modelContext ?? structure.context }
 
     func isDeleted(owner: AnyObject) -> Bool {
@@ -24,7 +44,21 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
-        structure.children(of: owner).map(column.row)
+        structure.noteRead()
+        return structure.children(of: owner).map(column.row)
+    }
+
+    /// Puts a node's children in the order that their list has, without making one.
+    func sorted(_ children: [Item], under owner: AnyObject, _ session: ListSession?) -> [Item] {
+        let rows: [Row] = children.map(column.row)
+        let joined: [Int] =
+            session.map { $0.newcomers.offsets(in: rows, of: ListReference(form: self, owner: owner), $0) }
+            ?? rows.indices.filter { isUnsavedAndKeyless(rows[$0]) }
+        let isNewcomer: Set<Int> = Set(joined)
+        let placed: [Int] = rows.indices.filter { !isNewcomer.contains($0) }.sorted {
+            precedes(rows[$0], rows[$1])
+        }
+        return (placed + joined).map { children[$0] }
     }
 
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? { nil }

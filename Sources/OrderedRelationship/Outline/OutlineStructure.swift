@@ -31,8 +31,31 @@ final class OutlineStructure<Node: PersistentModel> {
     /// The nodes whose stored parent closes a cycle.
     var cutNodes: [Node] { nodes.filter { cuts[ObjectIdentifier($0)] === $0 } }
 
+    /// Tells the nodes' session of the outline, so that its views are refreshed and its cycles are guarded.
+    func noteRead() {
+        guard let session = context.map(ListSession.of) else { return }
+        session.willRead()
+        session.noteOwnerless(column, ordersAll: true)
+        session.graph.addOutline(parent: parent) { [parent, column] in
+            TreeShape(
+                parent: { unsafeDowncast($0, to: Node.self)[keyPath: parent] },
+                clearParent: { node, _ in unsafeDowncast(node, to: Node.self)[keyPath: parent] = nil },
+                top: { cycle, _ in
+                    let form = OwnerlessForm<Node>([], column)
+                    return cycle.compactMap(form.rowBeforeDeletion).min(by: form.precedes)?.holder
+                })
+        }
+    }
+
+    /// Whether a node showed under another, or at the top level, before its deletion.
+    func wasShown(_ node: Node, under owner: Node?) -> Bool {
+        guard known.contains(ObjectIdentifier(node)) else { return false }
+        return node[keyPath: parent].flatMap { known.contains(ObjectIdentifier($0)) ? $0 : nil } === owner
+    }
+
     /// Reads every node's parent again.
     func read() {
+        noteRead()
         let live: [Node] = liveNodes()
         let offsets: [ObjectIdentifier: Int] = Dictionary(
             uniqueKeysWithValues: zip(live.map(ObjectIdentifier.init), 0...))

@@ -12,10 +12,6 @@ final class KeptOrders {
     /// The one used last comes last.
     private var orders: [ListOrder] = []
 
-    func has(_ list: ListReference) -> Bool {
-        index(of: list) != nil
-    }
-
     func hasAny(besides order: ListOrder) -> Bool {
         orders.count > 1 || (orders.count == 1 && orders[0] !== order)
     }
@@ -41,14 +37,16 @@ final class KeptOrders {
     }
 
     private func read(_ list: ListReference, in session: ListSession) -> ListOrder {
+        guard session.canRead(ownerOf: list) else { return ListOrder(list, [], in: session) }
         let contents: [Row] = list.form.contents(of: list.owner, in: session)
+        defer { if !session.expectsWillSave { session.newcomers.witnesses.watch(list) } }
         if let old = usable(list), old.agrees(with: contents) {
             old.watch?.start(list.owner, [])
             touch(old)
             return old
         }
         let isLong: Bool = contents.count >= Self.leastCount
-        let order: ListOrder = ListOrder(list, consume contents)
+        let order: ListOrder = ListOrder(list, consume contents, in: session)
         guard let form = list.form.owned else { return order }
         // A list that is kept stays so, so that its watch goes on.
         let old: ListOrder? = index(of: list).map { orders.remove(at: $0) }

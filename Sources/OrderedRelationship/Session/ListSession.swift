@@ -1,9 +1,11 @@
-import Foundation
 import StoreContract
 import SwiftData
 
 /// All that the lists of one context remember. Use it where its context is used.
 final class ListSession {
+    /// Stands for a session where holding the session, or its address, would not do.
+    final class Token: Sendable {}
+
     /// Apple's contexts have no place to keep a value, so this table is the way from one to its session.
     private static let byContext: WeakTable<ModelContext, ListSession> = WeakTable(
         isToldOfReleases: (ModelContext.self as Any.Type) is any ContextServices.Type)
@@ -14,18 +16,35 @@ final class ListSession {
     private(set) unowned var services: (any ContextServices)?
     /// What the store is known to do. Nothing is assumed of Apple's.
     let traits: StoreTraits
+    let token = Token()
     let memory: PositionMemory
-    let orders: KeptOrders = KeptOrders()
-    let detached: DetachedEntries = DetachedEntries()
-    let spared: SparedItems = SparedItems()
-    let pages: PageMemory = PageMemory()
-    private(set) lazy var graph: ModelGraph = ModelGraph(context.container.schema)
-    /// Whether the edit under way has changed anything.
+    let orders = KeptOrders()
+    let pages = PageMemory()
+    let signals = ListSignals()
+    let shown = ShownArrays()
+    let held = HeldRows()
+    let detached = DetachedEntries()
+    let itemless = ItemlessEntries()
+    let newcomers = Newcomers()
+    let origins: KeyOrigins
+    let undoListener = UndoListener()
+    private(set) lazy var graph = ModelGraph(context.container.schema)
+    private(set) lazy var trackingTest = TrackingTest()
+    /// The attributes that have ordered lists with no owner, by their key paths.
+    var ownerlessColumns: [AnyKeyPath: OwnerlessColumn] = [:]
+    /// Whether the edit or the save under way has changed any list.
     var hasWritten: Bool = false
+    /// Whether there has been an undo or a redo since the last save.
+    var hasUndone: Bool = false
+    /// Whether a view has read a list on the main actor, to which the context therefore belongs.
+    var isDrawn: Bool = false
     /// From `willSave` to `didSave`. On Apple's store it outlasts a save that fails, which only makes deletions early.
     private var isSaving: Bool = false
     private var hasSeenSave: Bool = false
-    private var editDepth: Int = 0
+    private var isEditing: Bool = false
+    private var savesUnannouncedChanges: Bool = false
+    /// What takes back the changes that were made for the save under way, oldest first.
+    private var reversals: [(ListSession) -> Void] = []
 
     private init(_ context: ModelContext) {
         let services: (any ContextServices)? = (context as AnyObject) as? any ContextServices
@@ -33,66 +52,132 @@ final class ListSession {
         self.services = services
         traits = services?.traits ?? StoreTraits()
         memory = PositionMemory.of(context.container)
-        services?.whenReleased { [key = ObjectIdentifier(context)] in Self.byContext.removeValue(forKey: key)
+        origins = KeyOrigins(notesReads: !traits.keepsModelsCurrent)
+        _ContextObserver.start()
+        guard let services else { return }
+        services.whenReleased { [key = ObjectIdentifier(context)] in Self.byContext.removeValue(forKey: key) }
+        services.afterEachFailedSave { [weak self] in self?.didFailToSave() }
+        // The context keeps its session until it is released.
+        held.isTold = services.beforeEachDeletion { [unowned self] model in
+            CycleGuard(session: self).cutCycle(through: model)
+            held.note(model)
         }
-        services?.afterEachFailedSave { [weak self] in self?.didFailToSave() }
     }
 
     static func of(_ context: ModelContext) -> ListSession {
         byContext.value(for: context) { ListSession(context) }
     }
 
+    /// Whether `willSave` is certain to come.
     var hearsOfSaves: Bool { hasSeenSave || traits.postsSaveNotifications }
+
+    /// Whether it is at least meant to. Apple's store is reported to post it from iOS 18.
+    var expectsWillSave: Bool {
+        if services == nil, #available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *) { return true }
+        return hearsOfSaves
+    }
 
     /// Runs one edit of a list.
     ///
     /// Where no `willSave` comes, the entries that earlier edits detached are deleted now. So are this edit's if
     /// `willSave` has already come, as it has for an observer that was called after ours, or if there is an undo
     /// manager, so that their deletion is in the edit's own step.
-    func edit(_ body: () -> Void) {
-        guard editDepth == 0 else { return body() }
-        if let services { services.asOneEdit { run(body) } } else { run(body) }
+    func edit(_ list: ListReference?, _ body: () -> Void) {
+        if isEditing {
+            body()
+        } else if let services {
+            services.asOneEdit { run(list, body) }
+        } else {
+            run(list, body)
+        }
+        if let list { releaseHeldRows(of: list) }
     }
 
-    func wantsPrefetch(of count: Int, _ list: ListReference) -> Bool {
-        !traits.loadsRelationshipsInBatches && count >= KeptOrders.leastCount && !orders.has(list)
+    /// Has `reversal` called if the save under way fails. The next save then makes the change again.
+    func ifSaveFails(_ reversal: @escaping (ListSession) -> Void) {
+        reversals.append(reversal)
     }
 
-    private func run(_ edit: () -> Void) {
+    func willSave() {
+        isSaving = true
+        hasSeenSave = true
+        hasWritten = false
+        reversals = []
+        undoListener.listen(to: context)
+        deferringCallbacks {
+            held.passingOver(in: context) { prepareForSave() }
+            held.releaseAll(in: context)
+        }
+        savesUnannouncedChanges = !traits.announcesEveryChange && (hasWritten || hasDeletions)
+    }
+
+    func didSave() {
+        isSaving = false
+        hasUndone = false
+        reversals = []
+        held.forgetAll()
+        detached.forgetSettled()
+        itemless.forgetDeleted()
+        newcomers.forgetSettled(in: self)
+        origins.didSave()
+        shown.didSave()
+        signals.send(savesUnannouncedChanges ? .unannouncedChange : .anyEdit)
+    }
+
+    var hasDeletions: Bool { services?.hasDeletions ?? !context.deletedModelsArray.isEmpty }
+
+    private func run(_ list: ListReference?, _ edit: () -> Void) {
         let earlier: Int = detached.waitingCount
-        (editDepth, hasWritten) = (1, false)
-        defer { editDepth = 0 }
+        isEditing = true
+        hasWritten = false
+        defer { isEditing = false }
         edit()
         if detached.waitingCount > 0 && context.undoManager != nil { detached.deleteFirst(.max, in: self) }
         guard hasWritten else { return }
-        if isSaving || !hearsOfSaves { detached.deleteFirst(isSaving ? .max : earlier, in: self) }
-        pages.noteEdit()
+        undoListener.listen(to: context)
+        if isSaving || !hearsOfSaves {
+            detached.deleteFirst(isSaving ? .max : earlier, in: self)
+            if !expectsWillSave { standInForWillSave(after: list) }
+        }
+        let isAnnounced: Bool = traits.announcesEveryChange || list?.form.owned?.isIndexed == false
+        signals.send(isAnnounced ? .anyEdit : .unannouncedChange)
+    }
+
+    private func prepareForSave() {
+        itemless.restoreEntriesOfLiveItems(in: self)
+        CycleGuard(session: self).cutCyclesOfDeletedModels()
+        detached.deleteFirst(.max, in: self)
+        CascadeGuard(session: self).spareListedItems()
+        // Sparing an item takes back the deletion of its entries.
+        detached.deleteFirst(.max, in: self)
+        let changes = PendingChanges(in: self)
+        Upserts(session: self).keepPlaces(among: changes)
+        NewcomerKeying(session: self, changes: changes).run()
+        guard hasDeletions else { return }
+        let deleted: [any PersistentModel] = context.deletedModelsArray
+        itemless.deleteEntries(of: deleted, in: self)
+        guard !traits.keepsModelsCurrent else { return }
+        LastContexts.note(context, for: deleted.filter { !graph.lists.forms(ofOwner: $0).isEmpty })
+        if context.undoManager != nil { graph.load(cascadeFrom: deleted) }
+    }
+
+    /// Does at the end of an edit what a store with no `willSave` gives no other time for.
+    private func standInForWillSave(after list: ListReference?) {
+        itemless.deleteNoticed(in: self)
+        if let list { Upserts(session: self).keepPlaces(in: list) }
+        for list in newcomers.lists { NewcomerKeying.place(in: list, self) }
+        for column in ownerlessColumns.values { column.placeNewcomers(PendingChanges(in: self), self) }
+        newcomers.forgetSettled(in: self)
     }
 
     private func deferringCallbacks(_ body: () -> Void) {
         if let services { services.withDeferredCallbacks(body) } else { body() }
     }
 
-    func willSave() {
-        (isSaving, hasSeenSave) = (true, true)
-        deferringCallbacks {
-            spared.forgetAll()
-            detached.deleteFirst(.max, in: self)
-            CascadeGuard(session: self).spareListedItems()
-            // Sparing an item takes back the deletion of its entries.
-            detached.deleteFirst(.max, in: self)
-        }
-    }
-
     private func didFailToSave() {
         isSaving = false
-        deferringCallbacks { spared.putBack(in: self) }
-    }
-
-    func didSave() {
-        isSaving = false
-        detached.forgetSettled()
-        spared.forgetAll()
-        pages.noteEdit()
+        let due: [(ListSession) -> Void] = reversals.reversed()
+        reversals = []
+        deferringCallbacks { for reversal in due { reversal(self) } }
     }
 }

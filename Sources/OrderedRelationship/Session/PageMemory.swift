@@ -1,14 +1,7 @@
-import Observation
 import SwiftData
 
 /// What a context remembers of the pages that it has read.
 final class PageMemory {
-    /// A page is read without reading its owner's relationship, so its views depend on this in its place.
-    private final class Edits: Observable {
-        let registrar: ObservationRegistrar = ObservationRegistrar()
-        var count: Int = 0
-    }
-
     private struct Edge {
         weak var holder: AnyObject?
     }
@@ -18,7 +11,6 @@ final class PageMemory {
     /// How many rows have been appended, with no save, to lists that are not loaded.
     private var unsavedAppends: Int = 0
     private weak var lastAppended: (any PersistentModel)?
-    private var edits: Edits?
     private var watches: [ObjectIdentifier: OrderWatch] = [:]
     /// Observation forgets a model that is released, so the rows of the last few pages are held.
     private var recent: [ListOrder] = []
@@ -26,9 +18,7 @@ final class PageMemory {
 
     /// Makes the view that is being drawn depend on this context's list edits and saves, and on what others save to the form.
     func registerRead(of list: ListReference, in session: ListSession) {
-        let edits: Edits = edits ?? Edits()
-        self.edits = edits
-        edits.registrar.access(edits, keyPath: \.count)
+        session.signals.depend(on: .anyEdit)
         guard let form = list.form.owned, let services = session.services else { return }
         let watch: OrderWatch? = watches[ObjectIdentifier(form)] ?? OrderWatch(form, services: services)
         watches[ObjectIdentifier(form)] = watch
@@ -39,10 +29,6 @@ final class PageMemory {
     func hold(_ order: ListOrder) {
         let old: [ListOrder] = recent
         recent = old.suffix(Self.capacity - 1) + [order]
-    }
-
-    func noteEdit() {
-        if let edits { edits.registrar.withMutation(of: edits, keyPath: \.count) { edits.count += 1 } }
     }
 
     /// Counts an append to a list that is not loaded, and returns how many earlier ones are still unsaved.

@@ -25,8 +25,12 @@ final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
         self.isToldOfReleases = isToldOfReleases
     }
 
+    func value(for key: Key) -> Value? {
+        lock.withLock { existing(key) }
+    }
+
     func value(for key: Key, making make: () -> Value) -> Value {
-        if let value = lock.withLock({ existing(key) }) { return value }
+        if let value = value(for: key) { return value }
         let value: Value = make()
         var held: (slots: [Slot], keys: [Key?]) = ([], [])
         defer { withExtendedLifetime(held) {} }

@@ -6,7 +6,6 @@ extension ModelContext: ContextServices {
         let imitation: Imitation = workspace.imitation
         var traits: StoreTraits = StoreTraits()
         traits.postsSaveNotifications = !imitation.contains(.noSaveNotifications)
-        traits.loadsRelationshipsInBatches = !imitation.contains(.singleFaults)
         traits.keepsModelsCurrent = imitation.isDisjoint(with: [.refreshOnlyByFetch, .rollbackKeepsEdits])
         traits.cascadesAtSave = !imitation.contains(.cascadeAtDelete)
         traits.announcesEveryChange = imitation.isEmpty

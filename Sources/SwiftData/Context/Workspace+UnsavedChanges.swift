@@ -28,19 +28,19 @@ extension Workspace: UnsavedChanges {
             }
     }
 
-    func joiners(of toMany: AnyKeyPath, in owner: AnyObject, through toOne: AnyKeyPath) -> [AnyObject] {
+    func joiners(ofUnloaded toMany: AnyKeyPath, in owner: AnyObject) -> [AnyObject]? {
         guard let modelClass = modelClass(of: type(of: owner)),
-            let relationship = modelClass.property(at: toMany) as? RelationshipProperty,
-            let link = modelClass.record(owner).existingToMany(relationship)
-        else { return [] }
-        return link.isLoaded ? models(setting: toOne) : Callbacks.deferring { link.members }
+            let relationship = modelClass.property(at: toMany) as? RelationshipProperty
+        else { return nil }
+        guard let link = modelClass.record(owner).existingToMany(relationship) else { return [] }
+        return link.isLoaded ? nil : Callbacks.deferring { link.members }
     }
 
-    func mayHaveSet(_ keyPath: AnyKeyPath, of model: AnyObject) -> Bool {
-        guard let modelClass = modelClass(of: type(of: model)),
-            let property = modelClass.property(at: keyPath)
-        else { return true }
-        return modelClass.record(model).changed.contains(property.index)
+    func settingTest(for keyPath: AnyKeyPath) -> (AnyObject) -> Bool {
+        guard let modelClass = modelClass(of: type(of: keyPath).rootType),
+            let index = modelClass.property(at: keyPath)?.index
+        else { return { _ in true } }
+        return { !modelClass.record($0).life.isSaved || modelClass.record($0).changed.contains(index) }
     }
 
     func modelClass(of type: Any.Type) -> _ModelClass? {

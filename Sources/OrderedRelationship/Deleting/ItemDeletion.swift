@@ -12,13 +12,14 @@ struct ItemDeletion {
         for place in session.graph.memberships(of: item) {
             place.form.detach([place.holder], from: place.owner, session)
         }
-        for form in FormRegistry.shared.forms(ofItem: item) {
+        for form in session.graph.lists.forms(ofItem: item) {
             for case let entry as any _OrderedEntry in form.holders(ofItem: item, atMost: .max) ?? []
             where entry !== item {
                 session.detached.add(entry, item: item, in: form)
                 context.delete(entry)
             }
         }
+        if !session.traits.keepsModelsCurrent { session.graph.load(cascadeFrom: [item]) }
         context.delete(item)
     }
 
@@ -52,8 +53,8 @@ struct ItemDeletion {
 
     /// An undo or a redo deletes entries without the session's hearing of it.
     private func noteDeletedEntries(of item: any PersistentModel) {
-        guard session.services?.hasDeletions ?? !context.deletedModelsArray.isEmpty else { return }
-        for form in FormRegistry.shared.forms(ofItem: item) {
+        guard session.hasDeletions else { return }
+        for form in session.graph.lists.forms(ofItem: item) {
             for case let entry as any _OrderedEntry in form.holders(ofItem: item, atMost: .max) ?? []
             where entry !== item && entry.isDeleted && form.owner(of: entry) == nil
                 && !session.detached.isWaiting(entry, of: item)

@@ -9,13 +9,19 @@ final class ModelGraph {
         let owner: AnyObject
     }
 
+    let lists: SchemaLists
     private let schema: Schema
     private var entities: [ObjectIdentifier: Schema.Entity?] = [:]
     private var cascadeEnds: [String: [Schema.Relationship]] = [:]
     private var listEnds: [String: [Schema.Relationship]] = [:]
+    private var traitsByType: [ObjectIdentifier: ModelTraits] = [:]
+    private var shapes: [ObjectIdentifier: [TreeShape]] = [:]
+    private var outlineShapes: [AnyKeyPath: TreeShape] = [:]
+    private var typesWithAllFormsKnown: Set<ObjectIdentifier> = []
 
     init(_ schema: Schema) {
         self.schema = schema
+        lists = SchemaLists(schema)
     }
 
     /// Whether a model of some type may be in the lists of two properties.
@@ -28,14 +34,63 @@ final class ModelGraph {
         return entity
     }
 
+    func traits(of type: Any.Type) -> ModelTraits {
+        if let known = traitsByType[ObjectIdentifier(type)] { return known }
+        let traits = ModelTraits(type, entity(of: type), in: schema)
+        traitsByType[ObjectIdentifier(type)] = traits
+        return traits
+    }
+
+    /// Whether a model of a type can be in a list that has an owner.
+    func mayBeListed(_ type: Any.Type) -> Bool {
+        entity(of: type).map(listEnds)?.isEmpty == false
+    }
+
+    /// The trees that a model is a node of: by a direct list of its own type, or by an outline that has been made.
+    func treeShapes(of model: AnyObject) -> [TreeShape] {
+        let type: Any.Type = Swift.type(of: model)
+        if let known = shapes[ObjectIdentifier(type)] { return known }
+        let found: [TreeShape] =
+            lists.forms(ofOwner: model).compactMap(\.treeShape)
+            + outlineShapes.filter { Swift.type(of: $0.key).rootType == type }.values
+        shapes[ObjectIdentifier(type)] = found
+        return found
+    }
+
+    func addOutline(parent: AnyKeyPath, shape: () -> TreeShape) {
+        guard outlineShapes[parent] == nil else { return }
+        outlineShapes[parent] = shape()
+        shapes = [:]
+    }
+
+    /// Loads all that deleting some models reaches. With an undo manager, Apple's store traps on a cascade that finds
+    /// a model unloaded.
+    func load(cascadeFrom roots: [any PersistentModel]) {
+        _ = cascade(from: roots) { model in
+            let traits: ModelTraits = traits(of: type(of: model))
+            if let keyPath = traits.relationships.first ?? traits.firstAttribute {
+                _ = (model as Any)[keyPath: keyPath]
+            }
+            return true
+        }
+    }
+
     /// The forms of all the lists that an item is in, and perhaps others.
     func forms(ofItem item: any PersistentModel) -> [any OwnedForm] {
-        // A direct list is known once its owner has been loaded.
-        for end in entity(of: type(of: item)).map(listEnds) ?? []
-        where !(end.valueType is any _EntryValue.Type) {
-            _ = targets(of: item, through: end)
+        guard !typesWithAllFormsKnown.contains(ObjectIdentifier(type(of: item))) else {
+            return lists.forms(ofItem: item)
         }
-        return FormRegistry.shared.forms(ofItem: item)
+        var knowsAll: Bool = true
+        for end in entity(of: type(of: item)).map(listEnds) ?? []
+        where !(end.valueType is any _EntryValue.Type) && !lists.hasMetOwner(named: end.destination) {
+            if let owner = targets(of: item, through: end).first {
+                _ = lists.forms(ofOwner: owner)
+            } else {
+                knowsAll = false
+            }
+        }
+        if knowsAll { typesWithAllFormsKnown.insert(ObjectIdentifier(type(of: item))) }
+        return lists.forms(ofItem: item)
     }
 
     /// An item's places in the lists of other properties than one. Their owners may be deleted.
@@ -105,7 +160,7 @@ final class ModelGraph {
         if let known = listEnds[entity.name] { return known }
         let ends: [Schema.Relationship] = entity.relationships.filter { end in
             if let entries = end.valueType as? any _EntryValue.Type {
-                return String(describing: entries._registeredItemType) == entity.name
+                return String(describing: entries.form.itemType) == entity.name
             }
             return end.isToOneRelationship
                 && schema.inverse(of: end.name, inEntity: entity.name)?.isToOneRelationship == false

@@ -20,7 +20,7 @@ struct CascadeGuard {
                 hasSpared = true
             }
             for owner in reached {
-                for form in FormRegistry.shared.forms(ofOwner: owner)
+                for form in session.graph.lists.forms(ofOwner: owner)
                 where session.graph.ownerTakesItems(in: form) {
                     for holder in form.holders(of: owner)
                     where spare(holder, of: owner, in: form, doomed: doomed) {
@@ -33,7 +33,7 @@ struct CascadeGuard {
 
     /// Whether the next save's cascades will reach a model. One that may be spared does not count.
     func willDelete(_ model: AnyObject) -> Bool {
-        guard session.services?.hasDeletions ?? !session.context.deletedModelsArray.isEmpty,
+        guard session.hasDeletions,
             let start = model as? any PersistentModel
         else { return false }
         var seen: Set<ObjectIdentifier> = []
@@ -49,10 +49,7 @@ struct CascadeGuard {
 
     /// Where no `willSave` comes, nothing can cut a cascade in time. This says so when an item is first at risk.
     func warnIfUnguarded(_ item: any PersistentModel, joining form: any OwnedForm) {
-        guard !session.hearsOfSaves, session.graph.hasSharedItems else { return }
-        if session.services == nil, #available(iOS 18, macOS 15, tvOS 18, watchOS 11, visionOS 2, *) {
-            return
-        }
+        guard !session.expectsWillSave, session.graph.hasSharedItems else { return }
         for other in session.graph.memberships(of: item, besides: form).map(\.form) {
             for (taker, keeper) in [(form, other), (other, form)]
             where session.graph.ownerTakesItems(in: taker) {
@@ -92,7 +89,7 @@ struct CascadeGuard {
             isListed(item, besides: form, doomed: doomed)
         else { return false }
         form.cutCascade(through: holder, session)
-        session.spared.add(SparedItems.Place(form: form, owner: owner, holder: holder, item: item))
+        session.ifSaveFails { form.mendCascade(through: holder, to: item, of: owner, $0) }
         ItemDeletion(session: session).takeBack(item)
         return form.item(of: holder) == nil || form.owner(of: holder) == nil
     }

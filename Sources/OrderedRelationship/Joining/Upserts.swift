@@ -1,0 +1,112 @@
+import OrderingCore
+import SwiftData
+
+/// Keeps rows in their places when they are inserted again by a unique value.
+///
+/// The save copies such a model over its stored twin, key and all. A list that is imported again has keys that were made
+/// with no regard to the stored list's, so `A B C` would land on either side of the N that was added to it since.
+struct Upserts {
+    let session: ListSession
+
+    private var finder: TwinFinder { TwinFinder(session: session) }
+
+    /// Comes before a save.
+    func keepPlaces(among changes: PendingChanges) {
+        for type in changes.types where !session.graph.traits(of: type).uniqueKeys.isEmpty {
+            let models: [any PersistentModel] = changes.inserted(type).compactMap {
+                $0 as? any PersistentModel
+            }
+            guard let first = models.first,
+                !session.graph.lists.forms(ofOwner: first).isEmpty || session.graph.mayBeListed(type)
+                    || !session.ownerlessColumns.isEmpty
+            else { continue }
+            let twins: [ObjectIdentifier: any PersistentModel] = finder.twins(of: models)
+            for model in models {
+                guard let twin = twins[ObjectIdentifier(model)] else { continue }
+                for form in session.graph.lists.forms(ofOwner: model) {
+                    takePlaces(
+                        ListReference(form: form, owner: model), in: ListReference(form: form, owner: twin))
+                }
+            }
+            for model in models {
+                if let twin = twins[ObjectIdentifier(model)] { keepPlace(of: twin, for: model) }
+            }
+        }
+    }
+
+    /// Comes after an edit of a list, where no `willSave` will.
+    func keepPlaces(in list: ListReference) {
+        guard list.form.owned != nil, let owner = list.owner as? any PersistentModel,
+            !owner.persistentModelID.wasSaved, let twin = finder.twins(of: [owner]).values.first
+        else { return }
+        takePlaces(list, in: ListReference(form: list.form, owner: twin))
+    }
+
+    /// Gives a new owner's rows the places of their twins, in their own order. Any other goes before the row that follows
+    /// it, or else at the end.
+    private func takePlaces(_ new: ListReference, in old: ListReference) {
+        let order: ListOrder = session.orders.order(of: new, in: session)
+        let rows: [Row] = order.rows.mapAll { copy $0 }
+        let stored: ListOrder = session.orders.order(of: old, in: session)
+        guard !rows.isEmpty, !stored.rows.isEmpty else { return }
+        let twins: [ObjectIdentifier: any PersistentModel] = finder.twins(
+            of: rows.compactMap { $0.item as? any PersistentModel })
+        let matches: [Int?] = Occurrences.match(
+            rows.map { twins[$0.itemID].map { ObjectIdentifier($0) } ?? $0.itemID },
+            in: stored.rows.mapAll { $0.itemID })
+        var places: ArraySlice<Int> = matches.compactMap { $0 }.sorted()[...]
+        let placer = Placer(list: old, memoryKey: stored.memoryKey, session: session)
+        let writer = OrderWriter(order: order, session: session)
+        var waiting: [Row] = []
+        for (row, match) in zip(rows, matches) {
+            guard match != nil, let place = places.popFirst(), let position = stored.rows.position(at: place)
+            else {
+                waiting.append(row)
+                continue
+            }
+            let lower: Position? = place > 0 ? stored.rows.position(at: place - 1) : nil
+            if !waiting.isEmpty && OrderWriter.hasRoom(lower, position) {
+                writer.write(placer.positions(waiting.count, between: lower, and: position), to: waiting)
+                waiting = []
+            }
+            writer.write(position, to: row)
+        }
+        if !waiting.isEmpty {
+            let last: Position? = stored.rows.indices.reversed().lazy.compactMap(stored.rows.position).first
+            writer.write(placer.positions(waiting.count, between: last, and: nil), to: waiting)
+        }
+        guard session.expectsWillSave, let form = old.form.owned, !form.isJoinable else { return }
+        for holder in matches.compactMap({ $0.map { stored.rows[$0].holder } }) { displace(holder, in: form) }
+    }
+
+    /// An item with no key takes its twin's, and one that has an entry of its own has no more use for its twin's.
+    private func keepPlace(of twin: any PersistentModel, for item: any PersistentModel) {
+        for form in session.graph.forms(ofItem: twin) where form.repetition == .once {
+            guard let old = form.holders(ofItem: twin, atMost: 1)?.first,
+                let new = form.holders(ofItem: item, atMost: 1)?.first
+            else { continue }
+            guard form.isJoinable else {
+                displace(old, in: form)
+                continue
+            }
+            guard form.row(of: new).isKeyless, let owner = form.owner(of: old),
+                form.owner(of: new).map({ $0 === owner }) ?? true, let position = form.row(of: old).position
+            else { continue }
+            form.write(position, to: new)
+        }
+        for column in session.ownerlessColumns.values { column.copyKey(twin, item) }
+    }
+
+    /// Deletes an entry whose item the save is about to give to another.
+    private func displace(_ holder: AnyObject, in form: any OwnedForm) {
+        guard let entry = holder as? any PersistentModel, !entry.isDeleted, let item = form.item(of: entry),
+            let owner = form.owner(of: entry)
+        else { return }
+        form.cutCascade(through: entry, session)
+        session.context.delete(entry)
+        session.ifSaveFails {
+            $0.context.insert(entry)
+            form.mendCascade(through: entry, to: item, of: owner, $0)
+        }
+    }
+}

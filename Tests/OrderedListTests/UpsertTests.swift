@@ -1,0 +1,80 @@
+import OrderedRelationship
+import SwiftData
+import TestSupport
+import Testing
+
+/// Models that are inserted again by a unique value, as an import does.
+@Suite struct UpsertTests {
+    @Model final class Feed {
+        @Attribute(.unique) var address: String = ""
+
+        @Relationship(deleteRule: .cascade, inverse: \Story.feed)
+        @OrderedRelationship(positionName: "position") var storedStories: [Story]? = []
+
+        @Relationship(deleteRule: .cascade)
+        @OrderedRelationship(itemClassName: "Story") var orderedPicks: [Pick]? = []
+
+        init(_ address: String) { self.address = address }
+
+        func list(_ isLinked: Bool) -> OrderedList<Story> { isLinked ? $picks : $stories }
+    }
+
+    @Model final class Story {
+        @Attribute(.unique) var name: String = ""
+        var position: String = ""
+        var feed: Feed?
+        var superitem: Feed.Pick?
+
+        init(_ name: String) { self.name = name }
+    }
+
+    let store: TemporaryStore
+    let context: ModelContext
+
+    init() throws {
+        store = try TemporaryStore()
+        context = try store.open(Feed.self)
+    }
+
+    @discardableResult
+    func importFeed(_ names: String, isLinked: Bool) throws -> Feed {
+        let feed = Feed("news")
+        context.insert(feed)
+        feed.list(isLinked).append(contentsOf: names.map { Story(String($0)) })
+        try context.save()
+        return feed
+    }
+
+    func stored(_ isLinked: Bool) throws -> String {
+        let reopened = try store.open(Feed.self)
+        return try reopened.only(Feed.self).list(isLinked).map(\.name).joined()
+    }
+
+    @Test(
+        arguments: [true, false], [("ABC", "ABCN"), ("CAB", "CABN"), ("XAYBCZ", "XAYBCNZ"), ("Z", "ABCNZ")])
+    func aListThatIsImportedAgainKeepsItsPlaces(isLinked: Bool, again: (names: String, result: String)) throws
+    {
+        try importFeed("ABC", isLinked: isLinked).list(isLinked).append(Story("N"))
+        try context.save()
+        for _ in 0..<4 {
+            try importFeed(again.names, isLinked: isLinked)
+            #expect(try stored(isLinked) == again.result)
+        }
+        guard isLinked, !Runtime.isIOS17 else { return }
+        #expect(try context.all(Feed.Pick.self).count == again.result.count)
+    }
+
+    @Test(
+        .disabled(if: Runtime.isIOS17, "Nothing comes between the insertion and the save."),
+        arguments: [true, false])
+    func anItemWithNoKeyKeepsItsTwins(namesOwner: Bool) throws {
+        let feed = try importFeed("ABCN", isLinked: false)
+        for name in ["C", "A", "B"] {
+            let story = Story(name)
+            context.insert(story)
+            if namesOwner { story.feed = feed }
+        }
+        try context.save()
+        #expect(try stored(false) == "ABCN")
+    }
+}
