@@ -251,6 +251,7 @@ public final class Schema {
             public static var externalStorage: Self { fatalError() }
         }
 
+        public var options: [Option] { fatalError() }
         public var defaultValue: Any? { fatalError() }
         public init(_ options: Option..., originalName: String? = nil) {}
     }
