@@ -7,6 +7,10 @@ struct StoreLoader: ModelLoader {
         try node.record.mergedInto == nil ? RowLoader(workspace).refresh(node) : node.followOriginal()
     }
 
+    func load(_ modelClass: _ModelClass, rowIDs: [Int64], in workspace: Workspace) throws -> [Node] {
+        try RowLoader(workspace).load(modelClass, rowIDs: rowIDs)
+    }
+
     func loadExternal(_ attribute: AttributeProperty, of node: Node, in workspace: Workspace) throws {
         let modelClass: _ModelClass = node.record.modelClass
         let values: [SQLValue]? = try workspace.read(modelClass) {

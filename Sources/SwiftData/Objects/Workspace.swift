@@ -4,6 +4,7 @@ import RowStore
 protocol ModelLoader {
     /// Reads a stale model's row again. Its unsaved changes stay.
     func refresh(_ node: Node, in workspace: Workspace) throws
+    func load(_ modelClass: _ModelClass, rowIDs: [Int64], in workspace: Workspace) throws -> [Node]
     func loadExternal(_ attribute: AttributeProperty, of node: Node, in workspace: Workspace) throws
     func loadTarget(of end: _LinkEnd, in workspace: Workspace) throws -> Node?
     func loadMembers(of end: _LinkEnd, in workspace: Workspace) throws

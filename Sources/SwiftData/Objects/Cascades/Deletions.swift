@@ -1,6 +1,3 @@
-import RowStore
-import StoreContract
-
 /// The models that some deletions take with them.
 struct Deletions {
     /// Says whether a cascade goes through a relationship to one of its targets.
@@ -9,7 +6,7 @@ struct Deletions {
     private(set) var nodes: [Node] = []
     private var identities: Set<ObjectIdentifier> = []
     /// For each model that a cascade reached: the model above it, and that one's relationship.
-    private var causes: [ObjectIdentifier: (parent: Node, relationship: RelationshipProperty)] = [:]
+    private(set) var causes: [ObjectIdentifier: (parent: Node, relationship: RelationshipProperty)] = [:]
     /// The relationships of those models that have a deny rule.
     private var denials: [_LinkEnd] = []
     private var cascade: UnloadedCascade = UnloadedCascade()
@@ -92,35 +89,6 @@ struct Deletions {
                     "A \(end.relationship.owner.name) cannot be deleted while \(end.relationship.path), "
                         + "whose delete rule is .deny, holds a model. Remove or delete that first.")
             }
-        }
-    }
-
-    /// Tells the stores that keep cascades why each row goes.
-    func keepCauses(in save: SaveTransaction) throws {
-        guard !causes.isEmpty else { return }
-        var isKept: [ObjectIdentifier: Bool] = [:]
-        for node in nodes where node.record.life.isSaved {
-            guard let (direct, relationship) = causes[node.identity] else { continue }
-            let transaction: Transaction = try save.of(node.record.modelClass)
-            let store: ObjectIdentifier = ObjectIdentifier(transaction)
-            if isKept[store] == nil { isKept[store] = try transaction.keepsCascades() }
-            var parent: Node? = direct
-            while let unsaved = parent, !unsaved.record.life.isSaved {
-                parent = causes[unsaved.identity]?.parent
-            }
-            guard isKept[store] == true, let parent else { continue }
-            let link: String? = relationship.decidingInverse?.name
-            var cascade: Cascade = Cascade(
-                entity: node.record.modelClass.name, row: node.record.key,
-                parentEntity: parent.record.modelClass.name, parentRow: parent.record.key, link: link,
-                parentLink: link == nil && !relationship.isToMany ? relationship.name : nil)
-            cascade.isDirect = parent.identity == direct.identity
-            for keyPath in relationship.rules?.tiedAttributes ?? [] {
-                guard let attribute = node.record.modelClass.property(at: keyPath) as? AttributeProperty
-                else { continue }
-                cascade.tiedValues[attribute.name] = try attribute.stored(in: node.model)
-            }
-            try transaction.keep(cascade)
         }
     }
 

@@ -33,7 +33,8 @@ struct UnloadedCascade {
         }
         // Only models are checked against a deny rule.
         let denies: Bool = destination.relationships.contains { $0.options.deleteRule == .deny }
-        var models: [Node] = denies ? try RowLoader(workspace).load(destination, rowIDs: targets) : []
+        var models: [Node] =
+            denies ? try workspace.loader.load(destination, rowIDs: targets, in: workspace) : []
         if !denies {
             let table: RowTable = workspace.identityMap.table(of: destination)
             var known: Set<Int64> = seen.removeValue(forKey: destination.ordinal) ?? []
