@@ -164,7 +164,7 @@ import Testing
     @Test(
         .disabled(if: Runtime.isIOS17, "Nothing comes between the deletion and the save."),
         arguments: Form.allCases)
-    func aListThatWasNeverOpenedCanBeDeletedWithUndoOn(form: Form) throws {
+    @MainActor func aListThatWasNeverOpenedCanBeDeletedWithUndoOn(form: Form) throws {
         let fixture = try ListFixture(form, "A B")
         let context = try fixture.store.open(Board.self)
         context.undoManager = UndoManager()
