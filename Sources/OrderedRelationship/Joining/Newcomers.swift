@@ -13,6 +13,15 @@ final class Newcomers {
         let key: String
         let rank: Int
         let list: WeakList
+
+        /// The owned list in which the holder is still without a key of its own.
+        var waitingList: ListReference? {
+            guard let list = list.reference, let model = holder as? any PersistentModel,
+                model.modelContext != nil,
+                !model.isDeleted, list.has(model), list.form.row(of: model).key == key
+            else { return nil }
+            return list
+        }
     }
 
     /// A row that has just been found to be a newcomer.
@@ -24,14 +33,14 @@ final class Newcomers {
         var savedAs: PersistentIdentifier?
     }
 
-    let witnesses: JoinWitnesses = JoinWitnesses()
+    let witnesses = JoinWitnesses()
     private var records: [HolderKey: Record] = [:]
     private var nextRank: Int = 0
 
-    /// The owned lists in which newcomers have been seen.
+    /// The owned lists whose newcomers have been seen, and have no keys yet.
     var lists: [ListReference] {
         var seen: Set<ListKey> = []
-        return records.values.sorted { $0.rank < $1.rank }.compactMap(\.list.reference).filter {
+        return records.values.sorted { $0.rank < $1.rank }.compactMap(\.waitingList).filter {
             seen.insert($0.key).inserted
         }
     }
@@ -46,12 +55,7 @@ final class Newcomers {
         guard !records.isEmpty else { return }
         let canUndo: Bool = session.context.undoManager != nil
         records = records.filter { _, record in
-            guard let holder = record.holder else { return false }
-            guard !canUndo else { return true }
-            guard !session.expectsWillSave, let list = record.list.reference,
-                (holder as? any PersistentModel)?.modelContext != nil
-            else { return false }
-            return list.has(holder) && list.form.row(of: holder).key == record.key
+            canUndo ? record.holder != nil : !session.expectsWillSave && record.waitingList != nil
         }
     }
 
