@@ -13,6 +13,9 @@ struct DefaultStore: Sendable {
     private let sharedURL: URL
     private let program: String
 
+    /// Says that the copy was made, so that deleting the store does not bring the old data back.
+    private var receiptURL: URL { url.deletingLastPathComponent().appending(path: ".inherited") }
+
     init(group: String?, program: String = ProcessInfo.processInfo.processName, in folder: URL) {
         self.program = program
         sharedURL = folder.appending(path: "\(Self.name).store")
@@ -29,9 +32,9 @@ struct DefaultStore: Sendable {
         -> Store
     {
         let files: FileManager = .default
-        guard !files.fileExists(atPath: url.path), files.fileExists(atPath: sharedURL.path) else {
-            return try open()
-        }
+        guard !files.fileExists(atPath: url.path), files.fileExists(atPath: sharedURL.path),
+            !files.fileExists(atPath: receiptURL.path)
+        else { return try open() }
         return try StoreCopy(at: url).withLock { copy in
             do {
                 // Another process may have been first.
@@ -39,6 +42,8 @@ struct DefaultStore: Sendable {
                     try isOwn(shared, layouts())
                 {
                     try copy.make(from: shared)
+                    _ = files.createFile(
+                        atPath: receiptURL.path, contents: nil, attributes: [.posixPermissions: 0o600])
                 }
             } catch {
                 let cause: String = (error as? CocoaError)?.localizedDescription ?? "\(error)"

@@ -66,6 +66,15 @@ import WorkerSupport
         #expect(try folder.appending(path: "one").modes == ["600", "700"])
     }
 
+    @Test func deletingTheCopyDoesNotBringTheSharedDataBack() throws {
+        #expect(try run("one", in: "shared", adding: "a") == ["a"])
+        #expect(try run("one") == ["a"])
+        for path in try folder.contents.keys where path.hasPrefix("one/default.store") {
+            try FileManager.default.removeItem(at: folder.appending(path: path))
+        }
+        #expect(try run("one") == [])
+    }
+
     @Test func savesThatAreStillInTheSharedLogAreCopiedAndIdentifiersHold() throws {
         let old = try openShared(Clip.self)
         let id = try old.saved(Clip("a", video: Data("a".utf8))).persistentModelID
