@@ -59,6 +59,20 @@ import Testing
         }
     }
 
+    @Test(arguments: [([1, 2], "R -C -D"), ([3, 4], "R -A --a -B"), ([0, 1], "")])
+    func soItDoesAmongAnOutlinesRows(offsets: [Int], left: String) throws {
+        let context = try ModelContext.inMemory(Folder.self)
+        let root = try context.saved(Folder("R"))
+        root.folders = ["A", "B", "C", "D"].map(Folder.init)
+        root.folders[0].folders = [Folder("a")]
+        try context.save()
+        let outline = try context.outline()
+        for offset in offsets { context.delete(outline.rows { $0 === root }[offset].element) }
+        #expect(withObservationTracking({ outline.text }, onChange: {}) == left)
+        try context.save()
+        #expect(try ModelContext(context.container).outline().text == left)
+    }
+
     @Test(arguments: Form.allCases) func deletingAndThenRemovingAtTheSameOffsetsTakesOnlyThose(form: Form)
         throws
     {

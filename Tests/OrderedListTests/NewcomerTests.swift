@@ -85,6 +85,34 @@ import Testing
         try fixture.expect("A B C")
     }
 
+    @Test func oneWhoseRemovalWasSavedComesLast() throws {
+        let fixture = try ListFixture(.direct, "A B C")
+        let card = fixture.array[0]
+        fixture.list.remove(card)
+        try fixture.context.save()
+        card.board = fixture.board
+        #expect(fixture.drawn == "B C A")
+        try settle(fixture)
+        try fixture.expect("B C A")
+    }
+
+    @Test(.disabled(if: Runtime.isIOS17, "Nothing comes between the insertion and the save."))
+    func aModelThatIsSavedBeforeAnyListShowsItComesLast() throws {
+        let context = try ModelContext.inMemory(Board.self, Folder.self)
+        let cards = [Card](named: "P Q")
+        for card in cards { context.insert(card) }
+        OrderedList(cards, by: \.position).backfill()
+        try context.save()
+        for name in ["R", "S"] {
+            try context.saved(Card(name))
+            let other = ModelContext(context.container)
+            try other.saved(Folder(name == "R" ? "B" : "A"))
+        }
+        #expect(try OrderedList(context.all(Card.self), by: \.position).elements.names == "P Q R S")
+        #expect(try context.all(Folder.self).allSatisfy { !$0.position.isEmpty })
+        #expect(try context.outline().text == "B A")
+    }
+
     @Test func rowsThatOthersBroughtAreNotWritten() throws {
         let fixture = try ListFixture(.direct, "A B C")
         try fixture.setStored("B", key: "", legacy: nil)

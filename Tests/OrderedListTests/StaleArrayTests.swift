@@ -80,7 +80,48 @@ import Testing
         #expect(try fixture.context.all(Card.self).count == 2)
     }
 
-    @Test(arguments: Form.allCases) func soDoesOneThatWasNeverSaved(form: Form) throws {
+    @Test(arguments: Form.withoutRepeats) func aRowThatOthersMovedAwayStaysThereUntilItIsAskedFor(form: Form)
+        throws
+    {
+        let fixture = try ListFixture(form, "A B C")
+        let other = try fixture.context.saved(Board("Q"))
+        let copy = fixture.array
+        try fixture.arrive { list in
+            let card = list.elements[1]
+            try? card.modelContext?.only(Board.self) { $0.name == "Q" }.list(form).move([card], before: nil)
+        }
+        #expect(fixture.drawn == "A C")
+        fixture.array = copy.reversed()
+        try fixture.expect("C A")
+        try fixture.expect("B", in: other)
+        fixture.array = fixture.array + [copy[1]]
+        try fixture.expect("C A B")
+    }
+
+    @Test(arguments: Form.allCases) func twoListsCanSwapTheirArrays(form: Form) throws {
+        let fixture = try ListFixture(form, "A B")
+        let other = try fixture.context.saved(Board("Q"))
+        other[form] = [Card](named: "X Y")
+        let (first, second) = (fixture.array, other[form])
+        try fixture.context.save()
+        fixture.array = second
+        other[form] = first
+        try fixture.expect("X Y")
+        try fixture.expect("A B", in: other)
+    }
+
+    @Test func aRowThatWasGivenItsOwnerMeanwhileStays() throws {
+        let fixture = try ListFixture(.direct, "A B")
+        let copy = fixture.array
+        fixture.give("N")
+        try fixture.context.save()
+        #expect(fixture.drawn == "A B N")
+        fixture.array = copy.reversed()
+        #expect(fixture.array.filter { $0.name != "N" }.names == "B A")
+        #expect(fixture.array.count == 3)
+    }
+
+    @Test(arguments: Form.allCases) func aDeletedRowThatWasNeverSavedStaysDeleted(form: Form) throws {
         let fixture = try ListFixture(form, "A")
         fixture.list.append(contentsOf: [Card](named: "B C"))
         let copy = fixture.array

@@ -1,3 +1,4 @@
+import Foundation
 import OrderedRelationship
 import SwiftData
 import TestSupport
@@ -67,14 +68,38 @@ import Testing
     @Test(
         .disabled(if: Runtime.isIOS17, "Nothing comes between the insertion and the save."),
         arguments: [true, false])
-    func anItemWithNoKeyKeepsItsTwins(namesOwner: Bool) throws {
+    func anItemWhosePlaceNobodyChoseKeepsItsTwins(namesOwner: Bool) throws {
         let feed = try importFeed("ABCN", isLinked: false)
         for name in ["C", "A", "B"] {
             let story = Story(name)
             context.insert(story)
             if namesOwner { story.feed = feed }
         }
+        feed.$stories.append(Story("Z"))
         try context.save()
-        #expect(try stored(false) == "ABCN")
+        #expect(try stored(false) == "ABCNZ")
     }
+
+    @Test(arguments: [true, false]) func oneThatIsAddedThroughTheListMovesItsRow(isLinked: Bool) throws {
+        try importFeed("ABC", isLinked: isLinked).list(isLinked).insert(Story("C"), at: 0)
+        try context.save()
+        #expect(try stored(isLinked) == "CAB")
+    }
+
+    #if os(Linux)
+    @Test(.disabled(if: Runtime.isIOS17, "The old entries are left as they are."), arguments: [true, false])
+    func undoingASavedImportLosesNoRow(isLinked: Bool) throws {
+        try importFeed("ABCD", isLinked: isLinked)
+        let manager = UndoManager()
+        manager.groupsByEvent = false
+        context.undoManager = manager
+        manager.beginUndoGrouping()
+        try importFeed("CA", isLinked: isLinked)
+        manager.endUndoGrouping()
+        #expect(try stored(isLinked) == "CBAD")
+        manager.undo()
+        try context.save()
+        #expect(try stored(isLinked) == "ABCD")
+    }
+    #endif
 }

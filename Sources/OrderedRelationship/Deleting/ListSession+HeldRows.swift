@@ -21,19 +21,23 @@ extension ListSession {
         return overlay
     }
 
+    /// Whether a list may hold rows that the present caller is to be shown.
+    func showsHeldRows(of list: ListReference) -> Bool {
+        held.catchUp(with: context)
+        guard !held.isEmpty, !list.form.isDeleted(owner: list.owner) else { return false }
+        guard trackingTest.isTracking else { return true }
+        // With no turn to end it, the hold ends once it has been drawn, since later offsets count what was drawn.
+        if !MainQueue.isCurrent { held.release(in: list.key) }
+        return false
+    }
+
     /// The rows that a list holds, as they were before their deletion.
     ///
     /// - Parameters:
     ///   - list: The list.
     ///   - unshown: Its rows that do not show, or `nil` if they are not at hand.
     func heldRows(of list: ListReference, among unshown: [Row]?) -> [Row] {
-        held.catchUp(with: context)
-        guard !held.isEmpty, !list.form.isDeleted(owner: list.owner) else { return [] }
-        guard !trackingTest.isTracking else {
-            // With no turn to end it, the hold ends once it has been drawn, since later offsets count what was drawn.
-            if !MainQueue.isCurrent { held.release(in: list.key) }
-            return []
-        }
+        guard showsHeldRows(of: list) else { return [] }
         let holders: [AnyObject] =
             unshown?.map(\.holder)
             ?? held.models(heldIn: list.key).flatMap { list.form.holders(ofDeleted: $0, in: list.owner) }

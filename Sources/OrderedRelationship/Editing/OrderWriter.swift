@@ -84,6 +84,9 @@ struct OrderWriter {
                 slots[run.offsets], positions(run.offsets.count, between: run.lower, and: run.upper))
             {
                 switch slot {
+                case .kept(let offset) where rows[offset].kind == .newcomer:
+                    session?.newcomers.noteKeyInPassing(position, of: rows[offset].holder, in: list.form)
+                    moved.append((offset, position))
                 case .kept(let offset), .moved(let offset):
                     moved.append((offset, position))
                 case .added(let holder, let item):
@@ -101,7 +104,6 @@ struct OrderWriter {
     /// A row's shadows move with it. Deleting them could lose the row: another device may keep a different one.
     func write(_ position: Position, to row: borrowing Row) {
         session?.hasWritten = true
-        if row.kind == .newcomer { session?.shown.forget(list) }
         write(position, toHolder: row.holder, of: row.item)
         guard !order.shadows.isEmpty else { return }
         for shadow in order.shadows[row.itemID] ?? [] { list.form.write(position, to: shadow.holder) }
@@ -134,6 +136,8 @@ struct OrderWriter {
         session?.hasWritten = true
         session?.shown.forget(list)
         list.form.detach((rows + shadows).map(\.holder), from: list.owner, session)
+        guard let session, !session.expectsWillSave, list.form.isJoinable else { return }
+        for row in rows { session.origins.forget(row.holder, in: list.form) }
     }
 
     /// A position for one row between two that stay, if the order is kept and they leave room.
@@ -159,7 +163,7 @@ struct OrderWriter {
     private func attach(_ holders: [AnyObject]) {
         guard !holders.isEmpty else { return }
         session?.hasWritten = true
-        session?.shown.forget(list)
+        session?.shown.forget(list, andListsOf: holders)
         list.form.attach(holders, to: list.owner, session)
     }
 

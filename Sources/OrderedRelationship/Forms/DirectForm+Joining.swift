@@ -12,6 +12,10 @@ extension DirectForm {
             })
     }
 
+    func noteRoots(in session: ListSession) {
+        if Owner.self == Item.self { session.noteOwnerless(column, isStored: true) }
+    }
+
     func joinTest(in session: ListSession) -> (AnyObject) -> Bool {
         guard let toOne = ownerKeyPath(in: session) else { return { !self.identifier(of: $0).wasSaved } }
         return session.services?.unsavedChanges?.settingTest(for: toOne)

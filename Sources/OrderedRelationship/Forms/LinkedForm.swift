@@ -92,6 +92,8 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
 
     func joinTest(in session: ListSession) -> (AnyObject) -> Bool { { _ in false } }
 
+    func noteRoots(in session: ListSession) {}
+
     func joinersOfUnloadedList(of owner: AnyObject, in session: ListSession) -> [AnyObject]? { nil }
 
     func storedPlaces(of holders: [AnyObject], _ session: ListSession) -> [PersistentIdentifier: StoredPlace]

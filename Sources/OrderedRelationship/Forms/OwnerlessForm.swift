@@ -35,8 +35,8 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     /// The rows at the end of all the context's models of the type, or else all of them.
-    func lastRows(in session: ListSession) -> [Row] {
-        if case .none = legacyRule, session.services?.isStored(column.key, in: Item.self) == true,
+    func lastRows(in session: ListSession, isStored: Bool) -> [Row] {
+        if case .none = legacyRule, isStored || session.services?.isStored(column.key, in: Item.self) == true,
             let rows = source(in: session).rows(from: nil, isForward: false, limit: 1),
             !rows.contains(where: \.isKeyless)
         {
@@ -58,13 +58,13 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
-        session?.noteOwnerless(column, ordersAll: wholeContext != nil)
+        session?.noteOwnerless(column, isStored: wholeContext != nil)
         let all: [Item]? = wholeContext == nil ? models : session?.fetch(FetchDescriptor<Item>())
         return (all ?? []).filter { !$0.wasRemoved(from: session?.context) }.map(column.row)
     }
 
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
-        session.noteOwnerless(column, ordersAll: true)
+        session.noteOwnerless(column, isStored: true)
         return source(in: session)
     }
 

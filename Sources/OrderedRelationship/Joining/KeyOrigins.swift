@@ -82,6 +82,10 @@ final class KeyOrigins {
         witnesses[HolderKey(holder: ObjectIdentifier(holder), form: form.identity)]?.holder === holder
     }
 
+    func forget(_ holder: AnyObject, in form: any ListForm) {
+        origins[HolderKey(holder: ObjectIdentifier(holder), form: form.identity)] = nil
+    }
+
     func didSave() {
         guard !notesReads else { return }
         origins = [:]

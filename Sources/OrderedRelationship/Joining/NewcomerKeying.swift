@@ -8,6 +8,12 @@ struct NewcomerKeying {
 
     func run() {
         for list in listsThatMayHaveNewcomers() { Self.place(in: list, session) }
+        for type in changes.types where session.graph.traits(of: type).isRecursive {
+            for form in changes.inserted(type).first.map(session.graph.lists.forms(ofOwner:)) ?? [] {
+                form.noteRoots(in: session)
+            }
+        }
+        if session.origins.notesReads { forgetOriginsOfLeavers() }
         for column in session.ownerlessColumns.values { column.placeNewcomers(changes, session) }
     }
 
@@ -38,6 +44,16 @@ struct NewcomerKeying {
         return others.first?.isKeyless == true ? nil : ListOrder(list, others + joined, in: session)
     }
 
+    /// Once it is saved that a child has no owner, its key belongs to no list.
+    private func forgetOriginsOfLeavers() {
+        for child in session.context.changedModelsArray {
+            for form in session.graph.lists.forms(ofItem: child)
+            where form.isJoinable && form.knowsOwners && form.owner(of: child) == nil {
+                session.origins.forget(child, in: form)
+            }
+        }
+    }
+
     private func listsThatMayHaveNewcomers() -> [ListReference] {
         var lists: [ListReference] = session.newcomers.lists
         var seen: Set<ListKey> = Set(lists.map(\.key))
@@ -56,46 +72,5 @@ struct NewcomerKeying {
             }
         }
         return lists
-    }
-}
-
-/// The attribute that orders some lists with no owner, whose new models get keys at the save.
-struct OwnerlessColumn {
-    /// Whether every model of the type is in such a list. If not, only those that one has shown get keys.
-    let ordersAll: Bool
-    let placeNewcomers: (PendingChanges, ListSession) -> Void
-    /// Gives a model that has no key that of another, if both are of the column's type.
-    let copyKey: (_ source: AnyObject, _ target: AnyObject) -> Void
-
-    init<Item>(_ column: _KeyColumn<Item>, ordersAll: Bool) {
-        self.ordersAll = ordersAll
-        copyKey = { source, target in
-            guard let source = source as? Item, let target = target as? Item, column.row(target).isKeyless,
-                let position = column.row(source).position
-            else { return }
-            column.write(position, to: target)
-        }
-        placeNewcomers = { changes, session in
-            let form = OwnerlessForm(allIn: session.context, column)
-            var seen: Set<ObjectIdentifier> = []
-            let shown: [AnyObject] = session.newcomers.holders(in: form.identity)
-            let joined: [Row] = (shown + (ordersAll ? changes.inserted(Item.self) : [])).compactMap { model in
-                guard form.item(model).modelContext != nil, seen.insert(ObjectIdentifier(model)).inserted
-                else {
-                    return nil
-                }
-                let row: Row = form.row(of: model)
-                return row.isKeyless ? row : nil
-            }
-            guard !joined.isEmpty else { return }
-            let waiting: Set<ObjectIdentifier> = Set(joined.map(\.holderID))
-            let others: [Row] = form.lastRows(in: session).filter {
-                !waiting.contains($0.holderID) && !form.isUnsavedAndKeyless($0)
-            }
-            let order = ListOrder(ListReference(form: form, owner: form), others + joined, in: session)
-            ListEditor.lend(order, shown: Selection().shown(in: order), session: session) {
-                $0.placeNewcomers()
-            }
-        }
     }
 }

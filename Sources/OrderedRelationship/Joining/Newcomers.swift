@@ -1,3 +1,4 @@
+import OrderingCore
 import SwiftData
 
 /// Finds the rows that joined a list in this context without the list's giving them a key.
@@ -13,6 +14,8 @@ final class Newcomers {
         let key: String
         let rank: Int
         let list: WeakList
+        /// The key that an edit of other rows gave it.
+        var keyInPassing: String?
 
         /// The owned list in which the holder is still without a key of its own.
         var waitingList: ListReference? {
@@ -48,6 +51,16 @@ final class Newcomers {
     /// The newcomers that have been seen in the lists of a form, in their order.
     func holders(in form: ObjectIdentifier) -> [AnyObject] {
         records.filter { $0.key.form == form }.values.sorted { $0.rank < $1.rank }.compactMap(\.holder)
+    }
+
+    func noteKeyInPassing(_ position: Position, of holder: AnyObject, in form: any ListForm) {
+        records[HolderKey(holder: ObjectIdentifier(holder), form: form.identity)]?.keyInPassing = position.key
+    }
+
+    /// Whether nobody has chosen a row's place: it has no key, or one that only kept it last.
+    func isUnchosen(_ row: Row, in form: any ListForm) -> Bool {
+        let record: Record? = records[HolderKey(holder: row.holderID, form: form.identity)]
+        return row.isKeyless || (record?.holder === row.holder && record?.keyInPassing == row.key)
     }
 
     /// Lets go of the newcomers that have got keys, unless an undo could take those away again.

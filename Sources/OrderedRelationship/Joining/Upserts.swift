@@ -76,20 +76,22 @@ struct Upserts {
             writer.write(placer.positions(waiting.count, between: last, and: nil), to: waiting)
         }
         guard session.expectsWillSave, let form = old.form.owned, !form.isJoinable else { return }
-        for holder in matches.compactMap({ $0.map { stored.rows[$0].holder } }) { displace(holder, in: form) }
+        for case (let row, let match?) in zip(rows, matches) {
+            reuse(stored.rows[match].holder, inPlaceOf: row.holder, in: form, owner: old.owner)
+        }
     }
 
-    /// An item with no key takes its twin's, and one that has an entry of its own has no more use for its twin's.
+    /// An item whose place nobody chose takes its twin's. One that has an entry takes its twin's entry to that place.
     private func keepPlace(of twin: any PersistentModel, for item: any PersistentModel) {
         for form in session.graph.forms(ofItem: twin) where form.repetition == .once {
             guard let old = form.holders(ofItem: twin, atMost: 1)?.first,
                 let new = form.holders(ofItem: item, atMost: 1)?.first
             else { continue }
             guard form.isJoinable else {
-                displace(old, in: form)
+                reuse(old, inPlaceOf: new, in: form, owner: form.owner(of: new))
                 continue
             }
-            guard form.row(of: new).isKeyless, let owner = form.owner(of: old),
+            guard session.newcomers.isUnchosen(form.row(of: new), in: form), let owner = form.owner(of: old),
                 form.owner(of: new).map({ $0 === owner }) ?? true, let position = form.row(of: old).position
             else { continue }
             form.write(position, to: new)
@@ -97,16 +99,27 @@ struct Upserts {
         for column in session.ownerlessColumns.values { column.copyKey(twin, item) }
     }
 
-    /// Deletes an entry whose item the save is about to give to another.
-    private func displace(_ holder: AnyObject, in form: any OwnedForm) {
-        guard let entry = holder as? any PersistentModel, !entry.isDeleted, let item = form.item(of: entry),
-            let owner = form.owner(of: entry)
+    /// Gives a stored entry the item and the position of a new one, which goes. So the row stays the same record.
+    private func reuse(
+        _ stored: AnyObject, inPlaceOf new: AnyObject, in form: any OwnedForm, owner: AnyObject?
+    ) {
+        guard stored !== new, let owner, let entry = new as? any PersistentModel,
+            let item = form.item(of: new),
+            let position = form.row(of: new).position, form.row(of: stored).isVisible,
+            let twin = form.item(of: stored), let oldOwner = form.owner(of: stored),
+            let oldPosition = form.row(of: stored).position
         else { return }
         form.cutCascade(through: entry, session)
         session.context.delete(entry)
-        session.ifSaveFails {
-            $0.context.insert(entry)
-            form.mendCascade(through: entry, to: item, of: owner, $0)
+        form.mendCascade(through: stored, to: item, of: owner, session)
+        if position != oldPosition { form.write(position, to: stored) }
+        if owner !== oldOwner { form.attach([stored], to: owner, session) }
+        session.ifSaveFails { session in
+            if owner !== oldOwner { form.attach([stored], to: oldOwner, session) }
+            if position != oldPosition { form.write(oldPosition, to: stored) }
+            form.mendCascade(through: stored, to: twin, of: oldOwner, session)
+            session.context.insert(entry)
+            form.mendCascade(through: entry, to: item, of: owner, session)
         }
     }
 }

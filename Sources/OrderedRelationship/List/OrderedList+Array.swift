@@ -29,8 +29,7 @@ public struct _ArrayEdit<Element: PersistentModel> {
         guard list.prepareOwner(for: new) else { return }
         list.change { session in
             guard (old.isEmpty || new.isEmpty) && spliceIfCurrent(old, with: new, session) else {
-                list.assign(elements, shown: shown.rows.mapAll { copy $0 }, session)
-                return list.noteAssigned(elements, session)
+                return list.assign(elements, shown: shown.rows.mapAll { copy $0 }, session)
             }
             cache.identities.replaceSubrange(old, with: new.lazy.map(ObjectIdentifier.init))
             cache.elements = elements

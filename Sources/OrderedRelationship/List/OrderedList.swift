@@ -28,8 +28,7 @@ public struct OrderedList<Element: PersistentModel> {
     public var elements: [Element] {
         guard selection.isEverything else { return shownRows().map { Self.element($0.item) } }
         let session: ListSession? = list.session
-        let cache: ElementCache<Element> = .of(wholeOrder(session))
-        return (session?.shown.note(cache, of: list) ?? cache).elements
+        return shownCache(of: wholeOrder(session), session).elements
     }
 
     /// The rows, in order: for a list in which an item can repeat.
@@ -76,10 +75,18 @@ public struct OrderedList<Element: PersistentModel> {
         unsafeDowncast(item, to: Element.self)
     }
 
+    /// An order's items, which are noted as handed out.
+    private func shownCache(of order: ListOrder, _ session: ListSession?) -> ElementCache<Element> {
+        let cache: ElementCache<Element> = .of(order)
+        guard let noted = session?.shown.note(cache, of: list), noted !== cache else { return cache }
+        order.elements = noted
+        return noted
+    }
+
     private func shownRows() -> [Row] {
         let session: ListSession? = list.session
         let order: ListOrder = order(session)
-        if selection.page == nil { session?.shown.note(ElementCache<Element>.of(order), of: list) }
+        if selection.page == nil { _ = shownCache(of: order, session) }
         guard !selection.isEverything else { return order.rows.mapAll { copy $0 } }
         let rows: [Row] = selection.shown(in: order).map { order.rows[$0] }
         if list.form.repetition == .any, let page = selection.page,

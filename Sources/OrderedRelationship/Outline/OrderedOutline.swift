@@ -66,7 +66,9 @@ public struct OrderedOutline<Node: PersistentModel> {
             guard children.count > 1 else { return children }
             return form.sorted(children, under: owner, session)
         }
-        structure.read()
+        let held: Set<ObjectIdentifier> = session.map(heldNodes) ?? []
+        structure.read(keeping: held)
+        defer { if !held.isEmpty { structure.read() } }
         var rows: [Row] = []
         var waiting: [(node: Node, depth: Int)] = sortedChildren(of: structure).reversed().map { ($0, 0) }
         while let (node, depth) = waiting.popLast() {
@@ -90,5 +92,13 @@ public struct OrderedOutline<Node: PersistentModel> {
         for node in cut { node[keyPath: structure.parent] = nil }
         if !cut.isEmpty { structure.read() }
         return cut
+    }
+
+    /// The nodes that were deleted through the context, and whose offsets still count.
+    private func heldNodes(in session: ListSession) -> Set<ObjectIdentifier> {
+        let top = ListReference(form: form, owner: structure)
+        session.willRead()
+        guard session.showsHeldRows(of: top) else { return [] }
+        return Set(session.held.models(heldIn: top.key).map(ObjectIdentifier.init))
     }
 }

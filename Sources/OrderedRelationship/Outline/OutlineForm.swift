@@ -50,7 +50,7 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
 
     /// Puts a node's children in the order that their list has, without making one.
     func sorted(_ children: [Item], under owner: AnyObject, _ session: ListSession?) -> [Item] {
-        let rows: [Row] = children.map(column.row)
+        let rows: [Row] = children.map(column.storedRow)
         let joined: [Int] =
             session.map { $0.newcomers.offsets(in: rows, of: ListReference(form: self, owner: owner), $0) }
             ?? rows.indices.filter { isUnsavedAndKeyless(rows[$0]) }

@@ -35,7 +35,7 @@ final class OutlineStructure<Node: PersistentModel> {
     func noteRead() {
         guard let session = context.map(ListSession.of) else { return }
         session.willRead()
-        session.noteOwnerless(column, ordersAll: true)
+        session.noteOwnerless(column)
         session.graph.addOutline(parent: parent) { [parent, column] in
             TreeShape(
                 parent: { unsafeDowncast($0, to: Node.self)[keyPath: parent] },
@@ -54,9 +54,11 @@ final class OutlineStructure<Node: PersistentModel> {
     }
 
     /// Reads every node's parent again.
-    func read() {
+    ///
+    /// - Parameter held: Deleted nodes that keep their places.
+    func read(keeping held: Set<ObjectIdentifier> = []) {
         noteRead()
-        let live: [Node] = liveNodes()
+        let live: [Node] = liveNodes(keeping: held)
         let offsets: [ObjectIdentifier: Int] = Dictionary(
             uniqueKeysWithValues: zip(live.map(ObjectIdentifier.init), 0...))
         let stored: [Node?] = live.map { $0[keyPath: parent] }
@@ -64,7 +66,10 @@ final class OutlineStructure<Node: PersistentModel> {
         cuts = [:]
         for cycle in Self.cycles(parents) {
             let form: OutlineForm<Node> = OutlineForm(self)
-            guard let cut = cycle.min(by: { form.precedes(column.row(live[$0]), column.row(live[$1])) })
+            guard
+                let cut = cycle.min(by: {
+                    form.precedes(column.storedRow(live[$0]), column.storedRow(live[$1]))
+                })
             else { continue }
             parents[cut] = nil
             for member in cycle { cuts[ObjectIdentifier(live[member])] = live[cut] }
@@ -148,11 +153,13 @@ final class OutlineStructure<Node: PersistentModel> {
     }
 
     /// The nodes that are not deleted, and that no unsaved deletion will take with it.
-    private func liveNodes() -> [Node] {
+    private func liveNodes(keeping held: Set<ObjectIdentifier>) -> [Node] {
         let context: ModelContext? = context
-        let present: [Node] = nodes.filter { !$0.wasRemoved(from: context) && !$0.isDeleted }
+        let present: [Node] = nodes.filter {
+            !$0.wasRemoved(from: context) && (!$0.isDeleted || held.contains(ObjectIdentifier($0)))
+        }
         let deleted: [Node] = present.compactMap { $0[keyPath: parent] }.filter {
-            $0.isDeleted && $0.hasChanges
+            $0.isDeleted && $0.hasChanges && !held.contains(ObjectIdentifier($0))
         }
         guard let context, !deleted.isEmpty else { return present }
         let doomed: Set<ObjectIdentifier> = Set(

@@ -16,6 +16,8 @@ struct JoiningEnd {
 /// What a schema says of one type of model that bears on lists.
 struct ModelTraits {
     private(set) var joiningEnds: [JoiningEnd] = []
+    /// Whether a model has a to-many of its own type.
+    private(set) var isRecursive: Bool = false
     /// The key paths of each uniqueness constraint.
     private(set) var uniqueKeys: [[AnyKeyPath]] = []
     private(set) var relationships: [AnyKeyPath] = []
@@ -27,6 +29,7 @@ struct ModelTraits {
         for end in entity.relationships.sorted(by: { $0.name < $1.name }) {
             guard let keyPath = end.keypath else { continue }
             relationships.append(keyPath)
+            if !end.isToOneRelationship && end.destination == entity.name { isRecursive = true }
             guard !(end.valueType is any _EntryValue.Type), !(type is any _OrderedEntry.Type) else {
                 continue
             }

@@ -14,10 +14,10 @@ extension ListSession {
     }
 
     /// Comes when models that have no declared owner are read in the order of a column.
-    func noteOwnerless(_ column: _KeyColumn<some PersistentModel>, ordersAll: Bool) {
+    func noteOwnerless(_ column: _KeyColumn<some PersistentModel>, isStored: Bool = false) {
         signals.depend(on: .anyEdit)
-        if ownerlessColumns[column.key].map({ ordersAll && !$0.ordersAll }) ?? true {
-            ownerlessColumns[column.key] = OwnerlessColumn(column, ordersAll: ordersAll)
+        if ownerlessColumns[column.key].map({ isStored && !$0.isStored }) ?? true {
+            ownerlessColumns[column.key] = OwnerlessColumn(column, isStored: isStored)
         }
     }
 

@@ -91,6 +91,16 @@ final class ShownArrays {
         history.snapshots = []
     }
 
+    /// The same for a list that some holders are about to join, and for those that they leave.
+    func forget(_ list: ListReference, andListsOf holders: [AnyObject]) {
+        forget(list)
+        guard recent.count + older.count > (existing(list.key) == nil ? 0 : 1), let form = list.form.owned
+        else { return }
+        for holder in holders {
+            if let owner = form.owner(of: holder) { forget(ListReference(form: form, owner: owner)) }
+        }
+    }
+
     /// Once deletions are saved, their models say so themselves.
     func didSave() {
         guard hasDeletions else { return }
