@@ -26,6 +26,12 @@ import WorkerSupport
     init(on shelf: Shelf) { self.shelf = shelf }
 }
 
+@Model private final class Bookmark {
+    var shelf: Shelf?
+    var books: [Book] = []
+    init() {}
+}
+
 private enum Before {
     struct Address: Codable { var city = "Oslo" }
 
@@ -162,6 +168,41 @@ private enum After {
         manager.undo()
         #expect(try reopened().all(Person.self).isEmpty)
         #expect(!manager.canUndo)
+    }
+
+    @Test func noStepReachesBackBeyondAnotherContainersErasure() throws {
+        context.delete(try context.saved(Person("Ada")))
+        try context.save()
+        try reopened().container.erase()
+        manager.undo()
+        try context.save()
+        #expect(try reopened().all(Person.self).isEmpty)
+        #expect(!manager.canUndo)
+
+        try reopened().container.erase()
+        try context.saved(Person("Bea"))
+        manager.undo()
+        try context.save()
+        #expect(try reopened().all(Person.self).isEmpty)
+    }
+
+    @Test func aDeletionIsRedoneAfterItsLinksWithNoInverseCameBack() throws {
+        let context = try ModelContext.inMemory(Bookmark.self)
+        let (shelf, bookmark) = (Shelf(), try context.saved(Bookmark()))
+        bookmark.shelf = shelf
+        bookmark.books = [Book(on: shelf)]
+        try context.save()
+        context.undoManager = manager
+        context.delete(shelf)
+        try context.save()
+        for _ in 1...2 {
+            manager.undo()
+            try context.save()
+            #expect(bookmark.shelf === shelf && bookmark.books.count == 1)
+            manager.redo()
+            try context.save()
+            #expect(try context.sibling().all(Shelf.self).isEmpty)
+        }
     }
 
     @Test func aModelWhoseRequiredTargetIsGoneStaysDeleted() throws {

@@ -25,6 +25,14 @@ extension Transaction {
         for table in tables { try connection.run("DELETE FROM \(table.quoted)") }
         store.files.removeAll(except: [])
         try deleteHistory(nil)
+        try connection.setMetadata("erased", to: "\(Date.timeIntervalSinceReferenceDate)")
+    }
+}
+
+extension RowReader {
+    /// When the store was last erased, if ever.
+    package func lastErasure() throws -> Date? {
+        try connection.metadata("erased").flatMap(Double.init).map(Date.init(timeIntervalSinceReferenceDate:))
     }
 }
 

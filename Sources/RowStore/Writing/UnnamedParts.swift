@@ -8,27 +8,34 @@ package struct UnnamedParts {
     fileprivate var standIns: [Int: SQLValue] = [:]
     /// The rows that refer to this one, by the place where they do.
     fileprivate var referrers: [String: [Int64]] = [:]
+
+    /// The parts of a row that has only its defaults.
+    package init() {}
 }
 
-extension Transaction {
+extension Store {
+    package func hasUnnamedParts(in table: Table) -> Bool {
+        !view.unnamedColumns(of: table).isEmpty || view.unnamedReferences[table.name]?.isEmpty == false
+    }
+}
+
+extension RowReader {
     /// Copies what deleting a row would take beside the schema's part. It returns `nil` if there can be nothing.
     package func unnamedParts(of row: Int64, in table: Table) throws -> UnnamedParts? {
-        let writer: TableWriter = writer(of: table)
-        let references: [StoreView.Reference] = reader.view.unnamedReferences[table.name] ?? []
-        guard
-            !writer.unnamedColumns.isEmpty || !references.isEmpty
-                || !reader.view.translatedProperties.isEmpty,
-            let stored = try reader.storedValues(in: row, table)
+        let storedTable: Table = view.stored(table)
+        let references: [StoreView.Reference] = view.unnamedReferences[table.name] ?? []
+        guard store.hasUnnamedParts(in: table) || !view.translatedProperties.isEmpty,
+            let stored = try storedValues(in: row, table)
         else { return nil }
         var parts = UnnamedParts()
-        for column in writer.unnamedColumns {
+        for column in view.unnamedColumns(of: table) {
             // A row whose file is missing can still be deleted.
-            parts.values[writer.stored.name(of: column)] =
-                writer.stored.content(of: column) == .externalValue
+            parts.values[storedTable.name(of: column)] =
+                storedTable.content(of: column) == .externalValue
                 ? try? store.files.contents(of: stored[column]) : stored[column]
         }
         let empty: [Int] = table.columns.filter { stored[$0].isNull }
-        for (column, value) in zip(empty, try reader.values(of: empty, in: row, table) ?? [])
+        for (column, value) in zip(empty, try values(of: empty, in: row, table) ?? [])
         where !value.isNull {
             parts.standIns[column] = value
         }
@@ -40,6 +47,26 @@ extension Transaction {
         return parts
     }
 
+    /// Whether a row has a value or a link that an earlier copy lacks, and that deleting it would take.
+    ///
+    /// A value that is not in the copy is compared with its default, unless that differs for each row.
+    package func hasUnnamedParts(beyond earlier: UnnamedParts, in row: Int64, _ table: Table) throws -> Bool {
+        guard let parts = try unnamedParts(of: row, in: table) else { return false }
+        let storedTable: Table = view.stored(table)
+        for column in view.unnamedColumns(of: table) {
+            let name: String = storedTable.name(of: column)
+            guard let value = parts.values[name], !(value.isNull && storedTable.content(of: column) == .link)
+            else { continue }
+            let expected: AttributeDefault =
+                earlier.values[name].map { AttributeDefault($0) }
+                ?? view.notes(on: name, of: table.name)?.fallback ?? .null
+            if !expected.isDistinct && expected != .now && expected != AttributeDefault(value) { return true }
+        }
+        return parts.referrers.contains { !Set($1).isSubset(of: earlier.referrers[$0] ?? []) }
+    }
+}
+
+extension Transaction {
     /// Gives a row that was inserted again its unnamed parts, but for links whose other end has gone or moved on.
     package func restore(_ parts: UnnamedParts, to row: Int64, in table: Table) throws {
         let writer: TableWriter = writer(of: table)
@@ -93,6 +120,12 @@ extension Transaction {
         try connection.integers(
             "SELECT \(Table.id) FROM \(entity.quoted) WHERE \(Table.id) IN \(SQLValue.idsArgument) AND \(condition)",
             [.ids(rows)])
+    }
+}
+
+extension StoreView {
+    fileprivate func unnamedColumns(of table: Table) -> Range<Int> {
+        table.columns.upperBound..<stored(table).columns.upperBound
     }
 }
 

@@ -6,7 +6,7 @@ extension SaveTransaction {
     func keepUnnamedParts(of deleted: [Node]) throws {
         for record in deleted.lazy.map(\.record) where record.life.isSaved {
             let modelClass: _ModelClass = record.modelClass
-            record.unnamedParts = try of(modelClass).unnamedParts(of: record.key, in: modelClass.table)
+            record.unnamedParts = try of(modelClass).reader.unnamedParts(of: record.key, in: modelClass.table)
         }
     }
 

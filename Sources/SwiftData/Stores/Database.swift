@@ -78,6 +78,17 @@ package final class Database: @unchecked Sendable {
         }
     }
 
+    /// Whether any container, in any process, has erased one of the files. One that cannot be read counts as not erased.
+    func filesWereErased(since time: Date) -> Bool {
+        stores.contains { store in
+            guard store.url != nil, let erasure = try? store.read({ try $0.lastErasure() }) else {
+                return false
+            }
+            // If the clock was set back, an old erasure must not end all later steps.
+            return time <= erasure && erasure <= Date()
+        }
+    }
+
     func checkAllowsSave(_ used: [Store]) throws {
         for (store, configuration) in zip(stores, configurations)
         where !configuration.allowsSave && used.contains(where: { $0 === store }) {

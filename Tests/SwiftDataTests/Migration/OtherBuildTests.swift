@@ -162,6 +162,41 @@ import WorkerSupport
         }
     }
 
+    enum UnnamedEdit: CaseIterable {
+        case nothing, attribute, file, toOne, pair, referrer
+    }
+
+    @Test(arguments: UnnamedEdit.allCases, [false, true])
+    func anOlderBuildsUndoAndRedoKeepAModelWhoseUnnamedPartWasEdited(edit: UnnamedEdit, isRedo: Bool) throws {
+        let older = try store.open(Old.Memo.self)
+        let manager = UndoManager.stepwise
+        older.undoManager = manager
+        if isRedo {
+            older.delete(try older.only(Old.Memo.self))
+            try older.save()
+            manager.undo()
+        } else {
+            older.insert(Old.Memo("second"))
+        }
+        try older.save()
+        let title = isRedo ? "first" : "second"
+        let memo = try newer.only(New.Memo.self) { $0.title == title }
+        switch edit {
+        case .nothing: break
+        case .attribute: memo.color = "green"
+        case .file: memo.scan = Data([3])
+        case .toOne: memo.origin = New.Shelf()
+        case .pair: memo.labels?.append(New.Label("home"))
+        case .referrer: memo.samples?.append(New.Label("home"))
+        }
+        try newer.save()
+        if isRedo { manager.redo() } else { manager.undo() }
+        try older.save()
+        try inNewerBuilds { (context) throws in
+            #expect(try context.all(New.Memo.self).contains { $0.title == title } == (edit != .nothing))
+        }
+    }
+
     @Test func anOlderBuildsDeletionClearsAnUnnamedLinkOfARowThatItNames() throws {
         let memo = try newer.only(New.Memo.self)
         let older = try store.open(Old.Memo.self)

@@ -1,3 +1,4 @@
+import RowStore
 import SwiftDataSQLite
 
 /// One thing that an undo can put back.
@@ -68,4 +69,6 @@ struct Edit {
     var changes: [Change]
     /// What the models that it added were like, with their cascades. They are taken away only if they still are.
     var footprint: [Cell: Cell.Value] = [:]
+    /// The same for what the schema does not name, which another build can change.
+    var unnamedFootprint: [Node: UnnamedParts] = [:]
 }

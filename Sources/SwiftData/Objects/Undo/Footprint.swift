@@ -1,3 +1,5 @@
+import RowStore
+
 // What deleting some models would destroy.
 extension Workspace {
     /// An operation's edit, with the footprint of the models that it inserted or undeleted.
@@ -14,8 +16,31 @@ extension Workspace {
                 }
             }
             for edge in try links(of: models) { edit.footprint[.link(edge)] = .present }
+            for node in models { edit.unnamedFootprint[node] = try unnamedParts(of: node) ?? UnnamedParts() }
         }
         return edit
+    }
+
+    /// Whether another build has given a model's row something that this schema does not name.
+    func hasUnnamedParts(beyond earlier: UnnamedParts, in node: Node) throws -> Bool {
+        guard try mayHaveUnnamedParts(node.record) else { return false }
+        return try read(node.record.modelClass) {
+            try $0.hasUnnamedParts(beyond: earlier, in: node.record.key, node.record.modelClass.table)
+        }
+    }
+
+    private func unnamedParts(of node: Node) throws -> UnnamedParts? {
+        let record: _ModelRecord = node.record
+        if record.isRestored { return record.unnamedParts }
+        guard try mayHaveUnnamedParts(record) else { return nil }
+        return try read(record.modelClass) {
+            try $0.unnamedParts(of: record.key, in: record.modelClass.table)
+        }
+    }
+
+    private func mayHaveUnnamedParts(_ record: _ModelRecord) throws -> Bool {
+        try record.life.isSaved && record.mergedInto == nil
+            && database.store(of: record.modelClass).hasUnnamedParts(in: record.modelClass.table)
     }
 
     /// The models that some changes added, and what their cascades reach through other links than the added ones.

@@ -1,3 +1,4 @@
+import Foundation
 import SwiftDataSQLite
 
 /// Records a context's changes, and registers each operation's with its undo manager. A context that has no
@@ -124,10 +125,12 @@ final class Journal {
 
     private func register(_ step: Step) {
         let erasureCount: Int = workspace.database.erasureCount.load(ordering: .relaxed)
+        let time: Date = Date()
         func run(_ journal: Journal) {
-            guard journal.workspace.database.erasureCount.load(ordering: .relaxed) == erasureCount else {
-                return journal.removeAllSteps()
-            }
+            let database: Database = journal.workspace.database
+            guard database.erasureCount.load(ordering: .relaxed) == erasureCount,
+                !database.filesWereErased(since: time)
+            else { return journal.removeAllSteps() }
             Callbacks.deferring { journal.reverse(step) }
         }
         guard isAmending else { return manager.registerUndo(withTarget: self, handler: run) }
@@ -137,6 +140,7 @@ final class Journal {
     private func reverse(_ step: Step) {
         let edits: [Edit] = step.takeEdits()
         let inverse = Step(in: steps, isRedo: manager.isUndoing)
+        inverse.noteRestored(step.restoredLinks)
         isReversing = true
         do {
             // Reading the store first shows what other processes have changed.

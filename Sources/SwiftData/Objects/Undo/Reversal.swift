@@ -25,6 +25,7 @@ struct Reversal {
         case .operation: inverse.append(workspace.operation(done))
         case .indivisible: inverse.append(Edit(kind: .indivisible, changes: done))
         case .removal:
+            inverse.noteRestored(done.map(\.cell))
             // The next save would remove all this again. Only a step that comes first needs it removed sooner.
             guard done.contains(where: { $0.before != $0.after }) else { return }
             journal.steps.next(naming: done.flatMap(\.cell.holders), isRedo: inverse.isRedo)?
@@ -93,6 +94,10 @@ struct Reversal {
         for (cell, value) in edit.footprint
         where cell.models.allSatisfy({ $0.record.origin != nil && isUsable($0) }) {
             if try !cell.holds(value) { kept += cell.holders }
+        }
+        kept += try leaving.filter { node in
+            try edit.unnamedFootprint[node].map { try workspace.hasUnnamedParts(beyond: $0, in: node) }
+                ?? false
         }
         var ties: [Cell] = Array(cells)
         for edge in try workspace.links(of: leaving) {

@@ -18,6 +18,7 @@ final class Step {
     }
 
     let isRedo: Bool
+    private(set) var restoredLinks: Set<Cell> = []
     /// The oldest comes first.
     private var edits: [Edit] = []
     private var keys: Set<Cell> = []
@@ -33,6 +34,7 @@ final class Step {
 
     deinit {
         Callbacks.release(all: takeEdits())
+        Callbacks.release(all: Array(exchange(&restoredLinks, with: [])))
     }
 
     func append(_ edit: Edit) {
@@ -40,10 +42,21 @@ final class Step {
         for cell in edit.changes.map(\.cell) + edit.footprint.keys {
             var named: [Cell] = cell.models.map(Cell.existence)
             if case .link(let edge) = cell, edge.relationship.inverse == nil { named.append(cell) }
-            for key in named where keys.insert(key).inserted {
-                index.steps[key, default: [:]][number] = .passUnretained(self)
-            }
+            named.forEach(name)
         }
+    }
+
+    /// Notes the links with no inverse that came back with some models. No footprint finds them while they are
+    /// unsaved, and a redo of the deletion would take them for someone else's.
+    func noteRestored(_ cells: some Sequence<Cell>) {
+        for case .link(let edge) in cells where edge.relationship.inverse == nil {
+            restoredLinks.insert(.link(edge))
+            name(.link(edge))
+        }
+    }
+
+    private func name(_ key: Cell) {
+        if keys.insert(key).inserted { index.steps[key, default: [:]][number] = .passUnretained(self) }
     }
 
     func takeEdits() -> [Edit] {
