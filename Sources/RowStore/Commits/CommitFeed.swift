@@ -76,6 +76,7 @@ package final class CommitFeed: Sendable {
             defer { state.withLock { $0.inFlight.removeAll { $0.sequence == commit.sequence } } }
             try open(stores[...], after: []) { transactions in
                 try body(transactions)
+                for transaction in transactions { try transaction.updateUnnamedInverses() }
                 commit = try launch(transactions, author: author.map { ObjectIdentifier($0) }, historyAuthor)
             } didCommit: {
                 // With several stores this comes once for each, and news that comes twice does no harm.

@@ -20,6 +20,7 @@ package struct StoreLayout: Codable, Equatable, Sendable {
     package struct Relationship: Codable, Equatable, Sendable {
         package var name: String
         let destination: String
+        /// In a store's layout a to-many can lack it although a to-one names the to-many: see ``HalfNamedInverse``.
         var inverse: String?
         let isToMany: Bool
         var isOptional: Bool

@@ -32,6 +32,7 @@ package final class StoreView: Sendable {
     private let unnamedPairs: [String: Edges]
     /// By the name of the entity that they refer to.
     let unnamedReferences: [String: [Reference]]
+    let halfNamedInverses: [HalfNamedInverse]
     private let names: StoredNames
     /// For each of the schema's tables that differs from the store's.
     private let storedTables: [Table: Table]
@@ -88,6 +89,9 @@ package final class StoreView: Sendable {
         }
         self.unnamedPairs = unnamedPairs
         unnamedReferences = references
+        halfNamedInverses = HalfNamedInverse.all(
+            in: stored, namedBy: names.applied(to: schema.layout),
+            tables: schema.tables.map { storedTables[$0] ?? $0 })
         isExact = storedTables.isEmpty && storedPairs.isEmpty && unnamedTables.isEmpty && unnamedPairs.isEmpty
     }
 

@@ -112,18 +112,35 @@ struct LayoutMerge {
             previous == nil ? relationship.keepingHints(of: source) : relationship
         if previous == nil && source.isOptional && !relationship.isToMany { result.isOptional = true }
         if result.inverse == nil, let far = stored.inverse(of: source),
-            heir(of: far, in: source.destination) == nil,
-            kept(far, of: source.destination)?.inverse == relationship.name
+            heir(of: far, in: source.destination) == nil, let keptFar = kept(far, of: source.destination)
         {
-            result.inverse = far.name
+            // This schema lets owners share a target, which the column of a to-one inverse could not hold.
+            let needsPairs: Bool = relationship.isToMany && !far.isToMany
+            if !needsPairs && (keptFar.inverse == relationship.name || far.inverse == nil) {
+                result.inverse = far.name
+            }
         }
+        if keepsPairs(source, of: entity, as: relationship) { result.inverse = nil }
         return result
+    }
+
+    /// Whether a to-many with a to-one inverse keeps the table of pairs that it got for a build without that inverse.
+    private func keepsPairs(
+        _ source: StoreLayout.Relationship, of entity: String, as relationship: StoreLayout.Relationship
+    ) -> Bool {
+        guard source.isToMany, source.inverse == nil, relationship.isToMany,
+            let toOne = wanted.inverse(of: relationship), !toOne.isToMany
+        else { return false }
+        return stored[source.destination]?.relationships.contains {
+            $0.inverse == source.name && $0.destination == entity
+                && heir(of: $0, in: source.destination) == toOne
+        } ?? false
     }
 
     /// What becomes of a stored relationship that the schema does not name.
     ///
-    /// If the schema names its inverse, all its links are there too. It then stays only if writing the inverse
-    /// keeps it right, and otherwise a build that names it makes it again from the inverse.
+    /// If the schema names its inverse, all its links are there too. It then stays unless the schema gives that
+    /// another inverse or another form, and in that case a build that names it makes it again from the inverse.
     private func kept(_ relationship: StoreLayout.Relationship, of entity: String) -> StoreLayout
         .Relationship?
     {
@@ -133,7 +150,7 @@ struct LayoutMerge {
         guard let far = stored.inverse(of: relationship) else { return relationship }
         var result: StoreLayout.Relationship = relationship
         if let heir = heir(of: far, in: relationship.destination), heir.destination == entity {
-            guard heir.inverse == nil, relationship.isToMany, heir.isToMany == far.isToMany else {
+            guard heir.inverse == nil, heir.isToMany == far.isToMany else {
                 return nil
             }
             result.inverse = heir.name

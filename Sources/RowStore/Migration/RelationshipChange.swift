@@ -13,6 +13,8 @@ struct RelationshipChange {
         /// Queries of the old layout for its owners and targets.
         let sources: [String]
         let isInPlace: Bool
+        /// Whether it is a to-one that must now hold the links of an inverse that had its own storage.
+        let absorbsInverse: Bool
     }
 
     private let change: LayoutChange
@@ -26,6 +28,10 @@ struct RelationshipChange {
     /// Copies out the pairs that move, and drops the storage that does not stay.
     func takeOut() throws {
         let destinations: [Destination] = try destinations()
+        for destination in destinations where destination.isInPlace && destination.absorbsInverse {
+            try checkOneTarget(
+                each: "(\(destination.sources.joined(separator: " UNION ")))", for: destination)
+        }
         for (offset, destination) in destinations.enumerated() where !destination.isInPlace {
             try connection.run(
                 "CREATE TABLE \(Self.pairsTable(offset)) (owner, target, PRIMARY KEY (owner, target)) WITHOUT ROWID"
@@ -61,14 +67,7 @@ struct RelationshipChange {
                 try connection.run("CREATE INDEX \(index) ON \(edges.table) (\(edges.target))")
                 try connection.run("INSERT INTO \(edges.table) SELECT owner, target FROM \(pairs)")
             } else {
-                guard
-                    try connection.value("SELECT 1 FROM \(pairs) GROUP BY owner HAVING count(*) > 1 LIMIT 1")
-                        .isNull
-                else {
-                    throw LayoutError(
-                        cannotInfer: destination.entity, destination.relationship.name,
-                        "is to-one, and a stored model has several targets")
-                }
+                try checkOneTarget(each: pairs, for: destination)
                 try connection.run("ALTER TABLE \(edges.table) ADD COLUMN \(edges.target) INTEGER")
                 try connection.run(
                     """
@@ -77,6 +76,15 @@ struct RelationshipChange {
                     """)
             }
             try connection.run("DROP TABLE \(pairs)")
+        }
+    }
+
+    private func checkOneTarget(each pairs: String, for destination: Destination) throws {
+        guard try connection.value("SELECT 1 FROM \(pairs) GROUP BY owner HAVING count(*) > 1 LIMIT 1").isNull
+        else {
+            throw LayoutError(
+                cannotInfer: destination.entity, destination.relationship.name,
+                "is to-one, and a stored model has several targets")
         }
     }
 
@@ -98,14 +106,21 @@ struct RelationshipChange {
                 let ends: (owner: String, target: String) = (
                     entity.name.quoted, relationship.destination.quoted
                 )
+                let wereInverses: Bool = far != nil && own?.inverse == far?.name
+                let isToOne: Bool = near?.storage == .column && edges.storage == .column
+                let absorbsInverse: Bool =
+                    isToOne && far != nil && flipped?.storage != .inverseColumn
+                    && change.new.inverse(of: relationship).map { $0.isToMany && $0.inverse != nil } == true
+                // An inverse that keeps its own storage can have more links than the to-one shows.
+                let isComplete: Bool = isToOne && wereInverses && !absorbsInverse
                 let sources: [String?] = [
                     near.map { Self.query($0.table, $0.owner, $0.target, ends) },
-                    flipped.map { Self.query($0.table, $0.target, $0.owner, ends) },
+                    isComplete ? nil : flipped.map { Self.query($0.table, $0.target, $0.owner, ends) },
                 ]
                 return Destination(
                     entity: entity.name, relationship: relationship, edges: edges,
                     sources: sources.compactMap { $0 },
-                    isInPlace: near == edges && (far == nil || own?.inverse == far?.name))
+                    isInPlace: near == edges && (far == nil || wereInverses), absorbsInverse: absorbsInverse)
             }
         }
     }
@@ -115,8 +130,9 @@ struct RelationshipChange {
         _ table: String, _ owner: String, _ target: String, _ ends: (owner: String, target: String)
     ) -> String {
         """
-        SELECT \(owner), \(target) FROM \(table)
-        WHERE \(owner) IN (SELECT \(Table.id) FROM \(ends.owner)) AND \(target) IN (SELECT \(Table.id) FROM \(ends.target))
+        SELECT \(owner) AS owner, \(target) AS target FROM \(table)
+        WHERE \(table).\(owner) IN (SELECT \(Table.id) FROM \(ends.owner))
+        AND \(table).\(target) IN (SELECT \(Table.id) FROM \(ends.target))
         """
     }
 

@@ -15,6 +15,8 @@ final class TableWriter {
     var lastRow: Int64?
     /// Rows that were inserted and then folded into others, so that no one else ever saw them.
     var mergedRows: Set<Int64> = []
+    /// The links that were overwritten. It is `nil` unless an unnamed table of pairs must follow one of the columns.
+    var formerLinks: [(row: Int64, column: Int, target: Int64)]?
     /// What a new row gets in each column from ``firstUnnamed`` on.
     private let defaults: [AttributeDefault]
     /// By column: the target that was listed last. Many rows in turn tend to point at one.
@@ -30,6 +32,7 @@ final class TableWriter {
         defaults = (firstUnnamed..<stored.columns.upperBound).map {
             view.notes(on: stored.name(of: $0), of: stored.name)?.fallback ?? .null
         }
+        formerLinks = view.halfNamedInverses.contains { $0.namesToOne && $0.table === stored } ? [] : nil
         changes = Commit.TableChanges(store: store, table: stored)
         lastTargets = Array(repeating: 0, count: stored.columns.upperBound)
     }

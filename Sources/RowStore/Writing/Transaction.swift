@@ -171,7 +171,9 @@ package final class Transaction {
         try connection.query(sql, arguments) { row in
             for (offset, column) in columns.enumerated() {
                 if table.content(of: column) == .link {
-                    writer.noteTarget(row[offset + 1].integer, of: column)
+                    guard let target = row[offset + 1].integer else { continue }
+                    writer.noteTarget(target, of: column)
+                    writer.formerLinks?.append((row.integer(at: 0), column, target))
                 } else {
                     store.files.discard(row[offset + 1])
                 }

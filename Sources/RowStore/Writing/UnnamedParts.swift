@@ -28,7 +28,7 @@ extension RowReader {
             let stored = try storedValues(in: row, table)
         else { return nil }
         var parts = UnnamedParts()
-        for column in view.unnamedColumns(of: table) {
+        for column in view.unnamedColumns(of: table) where !view.isDerived(column, of: storedTable) {
             // A row whose file is missing can still be deleted.
             parts.values[storedTable.name(of: column)] =
                 storedTable.content(of: column) == .externalValue
@@ -40,9 +40,19 @@ extension RowReader {
             parts.standIns[column] = value
         }
         for reference in references {
+            if case .link(let table, let column, _) = reference, view.isDerived(column, of: table) {
+                continue
+            }
             let (table, owner, target): (String, String, String) = reference.columns
-            parts.referrers[reference.key] = try connection.integers(
-                "SELECT \(owner) FROM \(table) WHERE \(target) = ?1", [.integer(row)])
+            var sql: String = "SELECT \(owner) FROM \(table) AS edge WHERE \(target) = ?1"
+            // A pair that a named to-one shows comes and goes with that.
+            for inverse in view.halfNamedInverses where inverse.namesToOne && inverse.far.table == table {
+                sql += """
+                     AND edge.\(inverse.far.owner) IS NOT (SELECT \(inverse.table.list([inverse.column]))
+                    FROM \(inverse.table.quotedName) WHERE \(Table.id) = edge.\(inverse.far.target))
+                    """
+            }
+            parts.referrers[reference.key] = try connection.integers(sql, [.integer(row)])
         }
         return parts
     }
