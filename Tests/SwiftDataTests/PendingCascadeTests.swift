@@ -189,4 +189,26 @@ struct PendingCascadeTests {
         try context.save()
         #expect(try context.all(Card.self).names == "A")
     }
+
+    @Test(arguments: [Form.cascading, .direct], [Form.nullifying, .shared])
+    func anItemWhoseListsAllGoIsLeftOut(form: Form, other: Form) throws {
+        let context = try ModelContext.inMemory(Board.self)
+        let board = try context.saved(Board("P"))
+        let keeper = try context.saved(Board("Q"))
+        let cards = [Card](named: "A B C D")
+        board[form] = cards
+        board[other] = [cards[0]]
+        keeper[other] = [cards[1], cards[2]]
+        try context.save()
+        context.delete(board)
+        #expect(try context.all(Card.self).names == "B C")
+        keeper[other] = [cards[2]]
+        #expect(try context.all(Card.self).names == "C")
+        context.delete(keeper)
+        #expect(try context.fetchCount(FetchDescriptor<Card>()) == 0)
+        context.insert(keeper)
+        #expect(try context.all(Card.self).names == "C")
+        try context.save()
+        #expect(try context.sibling().all(Card.self).names == "C")
+    }
 }

@@ -13,8 +13,10 @@ final class PendingCascade {
     private var seen: [Int: Set<Int64>] = [:]
     /// Whether something else has committed since the first deletion.
     private var hasNews: Bool = false
-    /// What fetches leave out, and the deletions that are still to be added to that.
-    private var hidden: (deletions: Deletions, waiting: [Node])?
+    /// What fetches leave out for certain, the shared items where that stops, and the deletions still to be added.
+    private var hidden: (deletions: Deletions, shared: [SharedItem], waiting: [Node])?
+    /// The same with the shared items that go too. Any deletion or new link can change which those are.
+    private var withSharedItems: Deletions?
 
     deinit {
         Callbacks.release(all: walked.nodes)
@@ -27,6 +29,7 @@ final class PendingCascade {
 
     func didSetDeleted(_ node: Node, _ isDeleted: Bool) {
         guard isDeleted else { return forgetHidden() }
+        forgetSharedItems()
         hidden?.waiting.append(node)
         guard deletedClasses.insert(node.record.modelClass.ordinal).inserted else { return }
         var waiting: [_ModelClass] = [node.record.modelClass]
@@ -36,6 +39,7 @@ final class PendingCascade {
     }
 
     func didRelink(_ node: Node) {
+        forgetSharedItems()
         if walked.reaches(node) { endWalk() }
         if hidden?.deletions.reaches(node) == true { forgetHidden() }
     }
@@ -68,30 +72,65 @@ final class PendingCascade {
         }
     }
 
-    /// What the save would delete, but for models that have two holders, one of which may keep them.
+    /// What the save would delete.
     func deletions(in workspace: Workspace) throws -> Deletions {
-        var (deletions, waiting): (Deletions, [Node]) =
-            hidden.take() ?? (Deletions(), workspace.changes.deleted)
+        var (deletions, shared, waiting): (Deletions, [SharedItem], [Node]) =
+            hidden.take() ?? (Deletions(), [], workspace.changes.deleted)
         if !waiting.isEmpty {
-            let heldEnds: [Int: [RelationshipProperty]] = Dictionary(
-                uniqueKeysWithValues: workspace.database.classes.filter(mayReach).map {
-                    ($0.ordinal, $0.heldEnds.map(\.end))
-                })
-            var test: Deletions.LinkTest? = seenLinks()
-            if heldEnds.values.contains(where: { $0.count > 1 }) {
-                test = { [isSeen = test] end, target in
-                    let ends: [RelationshipProperty] = heldEnds[target.record.modelClass.ordinal] ?? []
-                    return try isSeen?(end, target) != false
-                        && (ends.count < 2
-                            || ends.count { try !_LinkEnd(target, $0).loadTargets().isEmpty } < 2)
-                }
+            let test: Deletions.LinkTest? = linkTest(in: workspace) {
+                shared.append($0)
+                return false
             }
             try workspace.loadingUnreadableRows {
                 try deletions.add(waiting, loadingRows: false, following: test)
             }
         }
-        hidden = (deletions, [])
-        return deletions
+        hidden = (deletions, shared, [])
+        guard !shared.isEmpty else { return deletions }
+        if let withSharedItems { return withSharedItems }
+        var all: Deletions = deletions
+        try workspace.loadingUnreadableRows { all = try adding(shared, to: deletions, in: workspace) }
+        withSharedItems = all
+        return all
+    }
+
+    /// Adds the items that no holder keeps. One that is kept may keep others in turn, so it goes round again.
+    private func adding(_ shared: [SharedItem], to certain: Deletions, in workspace: Workspace) throws
+        -> Deletions
+    {
+        var kept: Set<Node> = []
+        while true {
+            var reached: [SharedItem] = shared.filter { !kept.contains($0.node) }
+            var all: Deletions = certain
+            let test: Deletions.LinkTest? = linkTest(in: workspace) { [kept] item in
+                guard !kept.contains(item.node) else { return false }
+                reached.append(item)
+                return true
+            }
+            let roots: [Node] = reached.map(\.node)
+            try all.add(roots, loadingRows: false, following: test)
+            let found: [Node] = try reached.filter { try $0.isKept(after: all) }.map(\.node)
+            guard !found.isEmpty else { return all }
+            kept.formUnion(found)
+            Callbacks.release(all: all.nodes)
+        }
+    }
+
+    /// ``seenLinks()``, which also asks whether to follow each link to a shared item.
+    private func linkTest(in workspace: Workspace, takes: @escaping (SharedItem) -> Bool) -> Deletions
+        .LinkTest?
+    {
+        let isSeen: Deletions.LinkTest? = seenLinks()
+        let heldEnds: [Int: [SharedItem.HeldEnd]] = Dictionary(
+            uniqueKeysWithValues: workspace.database.classes.filter(mayReach).map {
+                ($0.ordinal, $0.heldEnds)
+            })
+        guard heldEnds.values.contains(where: { $0.count > 1 }) else { return isSeen }
+        return { end, target in
+            guard try isSeen?(end, target) != false else { return false }
+            let ends: [SharedItem.HeldEnd] = heldEnds[target.record.modelClass.ordinal] ?? []
+            return try SharedItem(target, reachedBy: end.relationship, heldEnds: ends).map(takes) ?? true
+        }
     }
 
     private func endWalk() {
@@ -103,6 +142,12 @@ final class PendingCascade {
     }
 
     private func forgetHidden() {
-        if let (deletions, waiting) = hidden.take() { Callbacks.release(all: deletions.nodes + waiting) }
+        forgetSharedItems()
+        guard let (deletions, shared, waiting) = hidden.take() else { return }
+        Callbacks.release(all: deletions.nodes + shared.map(\.node) + waiting)
+    }
+
+    private func forgetSharedItems() {
+        if let deletions = withSharedItems.take() { Callbacks.release(all: deletions.nodes) }
     }
 }
