@@ -18,14 +18,17 @@ package struct RecordedLayout: Sendable {
         let schemas: [String]?
         let attributes: [String: AttributeNotes]?
         let relaxed: [String]?
+        let baseVersion: String?
     }
 
     /// All that the tables hold, which can be more than any one schema names.
     package let layout: StoreLayout
     package let version: String?
+    /// The version at which the store was made, or a plan left it, if a schema has raised that since with no plan.
+    package let baseVersion: String?
     let text: String
-    /// The fingerprints of the schemas that have opened the store since a plan last migrated it. It is empty if
-    /// the layout itself is the only one.
+    /// The fingerprints of the schemas that have opened the store since a plan last migrated it, in the order
+    /// in which they came. It is empty if the layout itself is the only one.
     let schemas: [String]
     /// By `Entity.attribute`.
     let attributes: [String: AttributeNotes]
@@ -37,6 +40,7 @@ package struct RecordedLayout: Sendable {
         self.layout = layout
         self.text = text
         version = nil
+        baseVersion = nil
         schemas = []
         attributes = [:]
         relaxed = []
@@ -49,28 +53,39 @@ package struct RecordedLayout: Sendable {
         self.text = text
         self.version = version
         layout = StoreLayout(entities: contents.entities)
+        baseVersion = contents.baseVersion
         schemas = contents.schemas ?? []
         attributes = contents.attributes ?? [:]
         relaxed = Set(contents.relaxed ?? [])
     }
 
     init(
-        _ layout: StoreLayout, version: String, schemas: [String], attributes: [String: AttributeNotes],
+        _ layout: StoreLayout, version: String, baseVersion: String?, schemas: [String],
+        attributes: [String: AttributeNotes],
         relaxed: Set<String>
     ) throws {
         self.layout = layout
         self.version = version
+        self.baseVersion = baseVersion
         self.schemas = schemas
         self.attributes = attributes
         self.relaxed = relaxed
         let contents = Contents(
-            entities: layout.entities, schemas: schemas, attributes: attributes, relaxed: relaxed.sorted())
+            entities: layout.entities, schemas: schemas, attributes: attributes, relaxed: relaxed.sorted(),
+            baseVersion: baseVersion)
         text = String(decoding: try Self.json(of: contents), as: UTF8.self)
     }
 
     /// Whether a schema is the store's own, or has opened it before.
     package func knows(_ schema: StoreLayout) throws -> Bool {
         try schema.withoutHints == layout.withoutHints || schemas.contains(Self.fingerprint(of: schema))
+    }
+
+    /// Which of some schemas was the first to open the store since a plan last migrated it, if others have too.
+    package func firstToOpen(among candidates: [StoreLayout]) throws -> Int? {
+        guard !schemas.isEmpty else { return nil }
+        let fingerprints: [String] = try candidates.map(Self.fingerprint)
+        return schemas.lazy.compactMap(fingerprints.firstIndex).first
     }
 
     /// FNV-1a of a layout's JSON, less its hints.

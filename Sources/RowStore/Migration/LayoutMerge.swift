@@ -41,7 +41,13 @@ struct LayoutMerge {
     }
 
     private func isReplaced(_ property: String, of entity: String) -> Bool {
-        previous?[entity]?.properties.contains { $0.name == property } ?? false
+        guard let older = previous?[entity]?.properties.map(\.name), older.contains(property) else {
+            return false
+        }
+        // A rename finds its new name taken if a schema that skipped a version has added that. Both then stay.
+        let own: [any StoredProperty] = schema.layout[entity]?.properties ?? []
+        return own.contains { $0.name == property }
+            || !own.contains { $0.originalName == property && !older.contains($0.name) }
     }
 
     private func merged(_ entity: StoreLayout.Entity) throws -> StoreLayout.Entity {

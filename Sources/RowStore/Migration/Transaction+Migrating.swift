@@ -54,8 +54,10 @@ extension Transaction {
         if !step.isCustom, let previous = try step.previous ?? (old.knows(schema.layout) ? nil : old.layout) {
             try DataRules.checkDefaults(of: schema, after: previous, except: relaxed)
         }
+        let base: String? = step.previous == nil ? old.baseVersion ?? old.version : nil
         let recorded = try RecordedLayout(
-            layout, version: version, schemas: old.schemas(adding: schema.layout, step, to: layout),
+            layout, version: version, baseVersion: base == version ? nil : base,
+            schemas: old.schemas(adding: schema.layout, step, to: layout),
             attributes: store.url == nil ? [:] : old.notes(adding: schema, merge.names, step, to: layout),
             relaxed: relaxed)
         try connection.setMetadata("layout", to: recorded.text)

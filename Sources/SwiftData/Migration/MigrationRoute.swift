@@ -51,6 +51,15 @@ struct MigrationRoute {
         target.number = match.number
     }
 
+    /// The version that a store counts as for the plan, although later schemas may have opened it without the plan.
+    func startingVersion(of recorded: RecordedLayout) throws -> Version? {
+        guard !versions.isEmpty else { return nil }
+        let base = try Schema.Version(recorded: recorded.baseVersion ?? recorded.version)
+        let candidates: [Version] = versions.filter { $0.number >= base }
+        guard let first = try recorded.firstToOpen(among: candidates.map(\.layout)) else { return nil }
+        return candidates[first].number <= target.number ? candidates[first] : nil
+    }
+
     func steps(from recorded: RecordedLayout, at number: Schema.Version) throws -> [Step] {
         let layout: StoreLayout = recorded.layout
         guard !versions.isEmpty else {
@@ -67,7 +76,10 @@ struct MigrationRoute {
             try versions.filter { try recorded.knows($0.layout) }, versions(withEntitiesOf: layout),
         ]
         let alike: [Version] = candidates.first { !$0.isEmpty } ?? []
-        guard var current = alike.last(where: { $0.number <= number }) ?? alike.first else {
+        guard
+            var current = try startingVersion(of: recorded) ?? alike.last(where: { $0.number <= number })
+                ?? alike.first
+        else {
             if number > target.number { throw backward(from: layout, at: number) }
             throw SwiftDataError.unknownSchema.because(
                 "The store matches no version of the migration plan. \(comparisonWithClosest(to: layout)). "
@@ -142,5 +154,17 @@ struct MigrationRoute {
             unmatched(in: lhs.withoutHints, rhs.withoutHints)
                 + unmatched(in: rhs.withoutHints, lhs.withoutHints))
         return names.sorted()
+    }
+}
+
+extension Schema.Version {
+    /// Reads a version as a store records it.
+    init(recorded text: String?) throws {
+        let numbers: [Int] = text?.split(separator: ".").compactMap { Int($0) } ?? []
+        guard numbers.count == 3 else {
+            throw SwiftDataError.loadIssueModelContainer.because(
+                "The store's record of its version is damaged.")
+        }
+        self.init(numbers[0], numbers[1], numbers[2])
     }
 }

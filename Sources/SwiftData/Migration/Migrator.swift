@@ -20,20 +20,14 @@ struct Migrator {
         }
     }
 
-    private func version(of recorded: RecordedLayout) throws -> Schema.Version {
-        let numbers: [Int] = recorded.version?.split(separator: ".").compactMap { Int($0) } ?? []
-        guard numbers.count == 3 else {
-            throw SwiftDataError.loadIssueModelContainer.because(
-                "The store's record of its version is damaged.")
-        }
-        return Schema.Version(numbers[0], numbers[1], numbers[2])
-    }
-
     /// The store's record of its layout, or `nil` if opening has to change that.
     private func currentLayout(_ route: MigrationRoute) throws -> RecordedLayout? {
         guard let recorded = try store.readRecordedLayout() else { return nil }
-        let number: Schema.Version = try version(of: recorded)
+        let number = try Schema.Version(recorded: recorded.version)
         if !store.isReadOnly {
+            if let start = try route.startingVersion(of: recorded), start.number < route.target.number {
+                return nil
+            }
             return try number >= route.target.number && recorded.isComplete(for: route.target.stored)
                 ? recorded : nil
         }
@@ -67,7 +61,7 @@ struct Migrator {
         guard var recorded = try store.readRecordedLayout() else {
             return try change(to: route.target, .unplanned)
         }
-        for step in try route.steps(from: recorded, at: version(of: recorded)) {
+        for step in try route.steps(from: recorded, at: Schema.Version(recorded: recorded.version)) {
             guard let from = step.from, case .custom(_, _, let willMigrate, let didMigrate) = step.stage
             else {
                 recorded = try change(
