@@ -53,20 +53,25 @@ extension Transaction {
 
     /// Folds a row that was just inserted into an older one: its attributes replace the old ones, and its links do unless they are empty.
     ///
-    /// The old row keeps what the schema does not name.
+    /// The old row keeps what the schema does not name, and gains the unnamed links of a row that an undo restored.
     package func merge(_ new: Int64, into old: Int64, in table: Table) throws {
         let assignments: [String] = table.columns.map { column in
             let name: String = writer(of: table).stored.list([column])
             return table.content(of: column) == .link
                 ? "\(name) = coalesce(new.\(name), old.\(name))" : "\(name) = new.\(name)"
         }
+        try handOverUnnamed(from: new, to: old, in: table, includingAttributes: false)
+        let referring: [Int] = writer(of: table).unnamedColumns.filter {
+            writer(of: table).stored.content(of: $0) != .value
+        }
+        if !referring.isEmpty { try release(referring, of: [new], in: table) }
         try release(table.linkColumns + table.externalColumns, of: [old], in: table)
         try connection.run(
             """
             UPDATE \(table.quotedName) AS old SET \(assignments.joined(separator: ", ")) FROM \(table.quotedName) AS new
             WHERE old.\(Table.id) = ?1 AND new.\(Table.id) = ?2
             """, [.integer(old), .integer(new)])
-        // The old row has taken over the files, so they stay.
+        // The old row has taken over the named files, so they stay.
         try connection.run("DELETE FROM \(table.quotedName) WHERE \(Table.id) = ?1", [.integer(new)])
         writer(of: table).mergedRows.insert(new)
         noteUpdate(of: Array(table.columns), in: [old], table)
