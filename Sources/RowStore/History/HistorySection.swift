@@ -15,6 +15,15 @@ struct HistorySection {
     /// For a tombstone, the value of each column.
     var values: [SQLValue]
 
+    init(_ kind: Kind, table: String, columns: [String] = [], rows: [Int64], targets: [Int64] = []) {
+        self.kind = kind
+        self.table = table
+        self.columns = columns
+        self.rows = rows
+        self.targets = targets
+        values = []
+    }
+
     init(from reader: inout HistoryReader) throws {
         guard let kind = Kind(rawValue: try reader.number()) else { throw HistoryReader.damage }
         self.kind = kind

@@ -8,9 +8,12 @@ struct HistoryRewrite {
     private var names: [String: [String: String]] = [:]
     /// For each table of pairs that stays one, its new place, as seen from the end that the old table is named for.
     private var pairs: [String: Edges] = [:]
-    private var isNeeded: Bool = false
+    private let moves: [MovedLinks]
+    private var isNeeded: Bool
 
     init(from old: StoreLayout, to new: StoreLayout) {
+        moves = MovedLinks.all(from: old, to: new)
+        isNeeded = !moves.isEmpty
         for before in old.entities {
             guard let entity = new[before.name] else {
                 isNeeded = true
@@ -25,7 +28,7 @@ struct HistoryRewrite {
             for relationship in entity.relationships {
                 guard let source = sources[relationship.name], source.destination == relationship.destination
                 else { continue }
-                kept[source.name] = relationship.name
+                if source.isToMany == relationship.isToMany { kept[source.name] = relationship.name }
                 let from: Edges = old.edges(of: source, in: entity.name)
                 let to: Edges = new.edges(of: relationship, in: entity.name)
                 guard from.isPairTable, to.isPairTable else { continue }
@@ -50,7 +53,11 @@ struct HistoryRewrite {
         writer.write(try reader.value())
         writer.write(try reader.text())
         writer.write(try reader.text())
-        while !reader.isAtEnd { rewritten(try HistorySection(from: &reader))?.write(to: &writer) }
+        var sections: [HistorySection] = []
+        while !reader.isAtEnd { sections.append(try HistorySection(from: &reader)) }
+        for section in sections.compactMap(rewritten) + moves.flatMap({ $0.sections(replacing: sections) }) {
+            section.write(to: &writer)
+        }
         return writer.bytes
     }
 
@@ -66,6 +73,7 @@ struct HistoryRewrite {
         } else {
             guard let kept = names[old.table] else { return nil }
             section.columns = old.columns.compactMap { kept[$0] }
+            if section.columns.isEmpty && (old.kind == .updated || old.kind == .linkTargets) { return nil }
             section.values = zip(old.columns, old.values).compactMap { kept[$0] == nil ? nil : $1 }
         }
         return section

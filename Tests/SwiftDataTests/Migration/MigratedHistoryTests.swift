@@ -50,6 +50,31 @@ private enum Renamed {
     }
 }
 
+private enum Single {
+    @Model final class Box {
+        var toy: Toy?
+        init() {}
+    }
+}
+
+private enum Several {
+    @Model final class Box {
+        var toy: [Toy] = []
+        init() {}
+    }
+}
+
+private enum Owning {
+    @Model final class Box {
+        @Relationship(inverse: \Toy.box) var toy: [Toy] = []
+        init() {}
+    }
+    @Model final class Toy {
+        var box: Box?
+        init() {}
+    }
+}
+
 @Suite struct MigratedHistoryTests {
     let store: TemporaryStore
 
@@ -104,6 +129,34 @@ private enum Renamed {
         for (change, updated) in zip(edit.changes, edit.updated(Second.Card.self)) {
             #expect(updated == [change.changedPersistentIdentifier == blocker ? \.stops : \.needs])
         }
+    }
+
+    @Test func anEditOutlastsChangesBetweenToOneAndToManyAndANewInverse() throws {
+        let context = try store.open(Single.Box.self)
+        try context.saved(Single.Box())
+        let toy = try context.saved(Toy("a"))
+        let box = try context.saved(Single.Box())
+        box.toy = toy
+        try context.save()
+        let id = box.persistentModelID
+        for _ in 0..<2 {
+            let several = try #require(try store.open(Several.Box.self).history().last)
+            #expect(several.updated(Several.Box.self) == [[\.toy]])
+            #expect(several.changes.map(\.changedPersistentIdentifier) == [id])
+            #expect(try store.open(Single.Box.self).history().last?.updated(Single.Box.self) == [[\.toy]])
+        }
+        let owning = try #require(try store.open(Owning.Box.self).history().last)
+        #expect(owning.updated(Owning.Box.self) == [[\.toy]])
+        #expect(owning.updated(Owning.Toy.self) == [[\.box]])
+    }
+
+    @Test func aBuildWithoutAToOneInverseSeesEarlierChangesOfItsEnd() throws {
+        let context = try store.open(Owning.Box.self)
+        try context.saved(Owning.Box()).toy = [Owning.Toy()]
+        try context.save()
+        let edit = try #require(try store.open(Several.Box.self).history().last)
+        #expect(edit.summary == "+Toy ~Box")
+        #expect(edit.updated(Several.Box.self) == [[\.toy]])
     }
 
     @Test func aDroppedEntityLeavesNoTombstone() throws {
