@@ -15,6 +15,8 @@ final class HeldRows {
 
     /// Whether the store tells of each deletion. If not, they are looked for among its deleted models.
     var isTold: Bool = false
+    /// Whether a read has nothing to do here. It is the one thing that most reads look at.
+    private(set) var isIdle: Bool = false
     private var holds: [ObjectIdentifier: Hold] = [:]
     /// The latest deletions, which go into `holds` only if a list is read.
     private var unfiled: [AnyObject] = []
@@ -22,15 +24,18 @@ final class HeldRows {
     private var firstHeld: Int = 0
     private var firstHeldByList: [ListKey: Int] = [:]
     private var isPassingOver: Bool = false
+    /// Until a list has been read, nobody can be counting its rows.
+    private var hasBeenRead: Bool = false
     private var turn: MainTurn?
 
     var isEmpty: Bool { firstHeld == nextNumber }
 
     /// Hears from the store of a model that is about to be deleted.
     func note(_ model: AnyObject) {
-        guard !isPassingOver else { return }
+        guard hasBeenRead, !isPassingOver else { return }
         if turn?.hasEnded == true { forgetAll() }
         if isEmpty { turn = MainTurn.current }
+        isIdle = false
         unfiled.append(model)
         nextNumber += 1
     }
@@ -38,8 +43,10 @@ final class HeldRows {
     /// Releases the deletions of the main actor's earlier turns. Returns the present turn if this is its first call.
     @discardableResult
     func keepToThisTurn(in context: ModelContext) -> MainTurn? {
+        hasBeenRead = true
         guard !isTold else {
             if !isEmpty && turn?.hasEnded == true { forgetAll() }
+            isIdle = isEmpty
             return nil
         }
         let present: MainTurn? = MainTurn.current

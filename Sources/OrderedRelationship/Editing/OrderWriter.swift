@@ -73,9 +73,10 @@ struct OrderWriter {
     /// Gives the list any order.
     func write(_ slots: [Slot], over rows: [Row]) {
         // A newcomer's record is still to be written, so its key costs nothing.
+        let hasNewcomers: Bool = !order.newcomers.isEmpty
         let sources: [Int?] = slots.map {
             guard case .kept(let offset) = $0 else { return nil }
-            return rows[offset].kind == .newcomer ? nil : offset
+            return hasNewcomers && rows[offset].kind == .newcomer ? nil : offset
         }
         var added: [AnyObject] = []
         var moved: [(offset: Int, position: Position)] = []
@@ -84,7 +85,7 @@ struct OrderWriter {
                 slots[run.offsets], positions(run.offsets.count, between: run.lower, and: run.upper))
             {
                 switch slot {
-                case .kept(let offset) where rows[offset].kind == .newcomer:
+                case .kept(let offset) where hasNewcomers && rows[offset].kind == .newcomer:
                     session?.newcomers.noteKeyInPassing(position, of: rows[offset].holder, in: list.form)
                     moved.append((offset, position))
                 case .kept(let offset), .moved(let offset):
@@ -157,7 +158,7 @@ struct OrderWriter {
     private func write(_ position: Position, toHolder holder: AnyObject, of item: AnyObject) {
         list.form.write(position, to: holder)
         guard let origins = session?.origins, origins.notesReads || order.notesWrites else { return }
-        origins.note(Row(holder, item: item, at: position), at: order.home)
+        origins.note(position, of: holder, item: item, at: order.home)
     }
 
     private func attach(_ holders: [AnyObject]) {

@@ -16,6 +16,15 @@ extension DirectForm {
         if Owner.self == Item.self { session.noteOwnerless(column, isStored: true) }
     }
 
+    func countOfOwnAdditions(among children: [AnyObject], in session: ListSession) -> Int {
+        guard let toOne = ownerKeyPath(in: session) as? KeyPath<Item, Owner?> else { return 0 }
+        return session.origins.countOfFirstWrites(among: children, in: self) {
+            [read = column.read] child, owner in
+            let child: Item = unsafeDowncast(child, to: Item.self)
+            return child[keyPath: toOne].map(ObjectIdentifier.init) == owner && !read(child).isEmpty
+        }
+    }
+
     func joinTest(in session: ListSession) -> (AnyObject) -> Bool {
         guard let toOne = ownerKeyPath(in: session) else { return { !self.identifier(of: $0).wasSaved } }
         return session.services?.unsavedChanges?.settingTest(for: toOne)
@@ -41,9 +50,8 @@ extension DirectForm {
         let home = KeyOrigins.Home(list)
         let mayHaveJoined: (AnyObject) -> Bool = joinTest(in: session)
         return joiners?.contains { holder in
-            guard !item(holder).isDeleted, mayHaveJoined(holder) else { return false }
-            let origin: KeyOrigins.Origin? = session.origins.origin(of: holder, in: self)
-            return origin.map { !$0.home.isSame(as: home) || !$0.hasKey(of: row(of: holder)) } ?? true
+            !item(holder).isDeleted && mayHaveJoined(holder)
+                && !session.origins.isOwn(row(of: holder), at: home, in: self)
         } ?? true
     }
 

@@ -80,7 +80,8 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         guard let session else { return rows(of: entries.holders(of: owner)) }
         return session.readHolders(
             of: ListReference(form: self, owner: owner), array: { entries.holders(of: owner) },
-            fetch: { source(of: owner, in: session).prefetch() }, rows)
+            fetch: { source(of: owner, in: session).prefetch() }
+        ) { rows(of: $0, mayHaveGhosts: !session.traits.keepsModelsCurrent) }
     }
 
     func row(of holder: AnyObject) -> Row { row(entries.holder(holder)) }
@@ -91,6 +92,8 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     }
 
     func joinTest(in session: ListSession) -> (AnyObject) -> Bool { { _ in false } }
+
+    func countOfOwnAdditions(among children: [AnyObject], in session: ListSession) -> Int { 0 }
 
     func noteRoots(in session: ListSession) {}
 
@@ -200,10 +203,10 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         entries.holder(holder).item = unsafeDowncast(item, to: Item.self)
     }
 
-    private func rows(of holders: [Entry]) -> [Row] {
+    private func rows(of holders: [Entry], mayHaveGhosts: Bool = true) -> [Row] {
         var rows: [Row] = []
         rows.reserveCapacity(holders.count)
-        for entry in holders { rows.append(row(entry)) }
+        for entry in holders { rows.append(row(entry, mayHaveGhosts: mayHaveGhosts)) }
         return rows
     }
 
@@ -216,9 +219,9 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         return all.filter { $0.modelContext != nil }
     }
 
-    private func row(_ entry: Entry) -> Row {
+    private func row(_ entry: Entry, mayHaveGhosts: Bool = true) -> Row {
         guard !entry.isDeleted else { return Row(holder: entry, order: .min, text: "", kind: .deleted) }
-        let item: Item? = liveItem(of: entry)
+        let item: Item? = mayHaveGhosts ? liveItem(of: entry) : entry.item
         return row(entry, item: item, kind: item?.isDeleted == false ? .keyed : .hidden)
     }
 

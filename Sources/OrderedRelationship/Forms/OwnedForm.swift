@@ -37,6 +37,8 @@ protocol OwnedForm: ListForm, Sendable {
     func refresh(item: AnyObject, in session: ListSession) -> Bool
     /// The same for an owner.
     func refresh(owner: AnyObject, in session: ListSession) -> Bool
+    /// How many of some children, from the first, a direct list has just added and still has.
+    func countOfOwnAdditions(among children: [AnyObject], in session: ListSession) -> Int
     /// Tells a session that, in a tree of direct lists, the models with no parent are a list too.
     func noteRoots(in session: ListSession)
     /// The children that have joined a direct list, in that order, if the store can tell without loading it.

@@ -1,3 +1,4 @@
+import OrderingCore
 import SwiftData
 
 /// Which list each key was made for, as far as a context knows.
@@ -9,17 +10,19 @@ final class KeyOrigins {
     final class Home {
         let form: ObjectIdentifier
         let identifier: PersistentIdentifier?
-        private let address: ObjectIdentifier
+        private let wasSaved: Bool
+        fileprivate let address: ObjectIdentifier
 
         init(_ list: ListReference) {
             form = list.key.form
             identifier = list.form.owned?.identifier(ofOwner: list.owner)
+            wasSaved = identifier?.wasSaved ?? false
             address = ObjectIdentifier(list.owner)
         }
 
         /// An identifier changes at the first save, and an address can be used again.
         func isSame(as other: Home) -> Bool {
-            identifier?.wasSaved == true ? identifier == other.identifier : address == other.address
+            form == other.form && (wasSaved ? identifier == other.identifier : address == other.address)
         }
     }
 
@@ -37,7 +40,7 @@ final class KeyOrigins {
         weak var item: AnyObject?
     }
 
-    private static var unfiledLimit: Int { 1 << 16 }
+    private static var unfiledLimit: Int { 1 << 18 }
 
     /// Whether every row that is read is noted, for as long as its model lives. If not, only the unsaved writes are.
     let notesReads: Bool
@@ -52,22 +55,55 @@ final class KeyOrigins {
     }
 
     func note(_ row: borrowing Row, at home: Home) {
-        let origin = Origin(order: row.order, text: row.text, home: home)
+        note(Origin(order: row.order, text: row.text, home: home), of: row.holder, item: row.item)
+    }
+
+    func note(_ position: Position, of holder: AnyObject, item: AnyObject, at home: Home) {
+        note(
+            Origin(order: position.order, text: position.isWhole ? nil : position.key, home: home),
+            of: holder, item: item)
+    }
+
+    private func note(_ origin: Origin, of holder: AnyObject, item: AnyObject) {
         guard notesReads else {
-            unfiled.append((row.holderID, origin))
+            unfiled.append((ObjectIdentifier(holder), origin))
             if unfiled.count >= Self.unfiledLimit { file() }
             return
         }
         if witnesses.count >= pruningCount { prune() }
-        let key = HolderKey(holder: row.holderID, form: home.form)
+        let key = HolderKey(holder: ObjectIdentifier(holder), form: origin.home.form)
         origins[key] = origin
-        witnesses[key] = Witness(holder: row.holder, item: row.separateItem)
+        witnesses[key] = Witness(holder: holder, item: item === holder ? nil : item)
     }
 
     func origin(of holder: AnyObject, in form: any ListForm) -> Origin? {
         file()
         let key = HolderKey(holder: ObjectIdentifier(holder), form: form.identity)
         return !notesReads || witnesses[key]?.holder === holder ? origins[key] : nil
+    }
+
+    /// Whether a row's key is known to have been made for a list.
+    func isOwn(_ row: Row, at home: Home, in form: any ListForm) -> Bool {
+        origin(of: row.holder, in: form).map { $0.hasKey(of: row) && $0.home.isSame(as: home) } ?? false
+    }
+
+    /// How many of some models, from the first, are the ones that a list has just written, in that order.
+    ///
+    /// That is how a list is filled, and it spares looking each up.
+    func countOfFirstWrites(
+        among models: [AnyObject], in form: any ListForm, _ isStillAt: (AnyObject, ObjectIdentifier) -> Bool
+    ) -> Int {
+        let identity: ObjectIdentifier = form.identity
+        let writes: [(holder: ObjectIdentifier, origin: Origin)] = unfiled
+        var count: Int = 0
+        while count < min(models.count, writes.count),
+            writes[count].holder == ObjectIdentifier(models[count]),
+            writes[count].origin.home.form == identity,
+            isStillAt(models[count], writes[count].origin.home.address)
+        {
+            count += 1
+        }
+        return count
     }
 
     /// The item that an entry had when it last showed, if that model still exists.
@@ -94,6 +130,7 @@ final class KeyOrigins {
 
     private func file() {
         guard !unfiled.isEmpty else { return }
+        if origins.isEmpty { origins.reserveCapacity(unfiled.count) }
         for (holder, origin) in unfiled {
             origins[HolderKey(holder: holder, form: origin.home.form)] = origin
         }

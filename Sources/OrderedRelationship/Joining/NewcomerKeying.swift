@@ -58,17 +58,27 @@ struct NewcomerKeying {
         var lists: [ListReference] = session.newcomers.lists
         var seen: Set<ListKey> = Set(lists.map(\.key))
         for end in changes.types.flatMap({ session.graph.traits(of: $0).joiningEnds }) {
-            var previous: AnyObject?
-            var form: (any OwnedForm)?
-            for model in changes.models(setting: end.keyPath) {
-                let owner: AnyObject? =
-                    if let form, !end.isOnOwner { form.owner(of: model) } else { end.owner(of: model) }
-                guard let owner, owner !== previous else { continue }
-                previous = owner
-                form = form ?? session.graph.lists.forms(ofOwner: owner).first { $0.name == end.listName }
-                guard let form, form.isJoinable else { break }
+            let models: [AnyObject] = changes.models(setting: end.keyPath)
+            guard let first = models.lazy.compactMap(end.owner).first,
+                let form = session.graph.lists.forms(ofOwner: first).first(where: { $0.name == end.listName }
+                ),
+                form.isJoinable
+            else { continue }
+            // Children mostly come owner by owner. The home is `nil` if the owner's list needs no more looking at.
+            var latest: (owner: AnyObject, home: KeyOrigins.Home?)?
+            for model in models.dropFirst(form.countOfOwnAdditions(among: models, in: session)) {
+                guard let owner = end.isOnOwner ? model : form.owner(of: model) else { continue }
                 let list = ListReference(form: form, owner: owner)
-                if seen.insert(list.key).inserted { lists.append(list) }
+                if owner !== latest?.owner {
+                    let isSettled: Bool = seen.contains(list.key) || session.orders.trusted(list) != nil
+                    latest = (owner, isSettled ? nil : KeyOrigins.Home(list))
+                }
+                guard let home = latest?.home,
+                    end.isOnOwner || !session.origins.isOwn(form.row(of: model), at: home, in: form)
+                else { continue }
+                seen.insert(list.key)
+                lists.append(list)
+                latest?.home = nil
             }
         }
         return lists

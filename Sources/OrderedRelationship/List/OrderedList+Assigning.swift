@@ -8,6 +8,9 @@ extension OrderedList {
             guard let session else { return assign(elements, shown: nil, nil) }
             session.releaseHeldRows(of: list)
             let order: ListOrder = trueOrder(session)
+            guard elements.count != order.rows.count || !keepIfAllMatch(elements, in: order, session) else {
+                return
+            }
             let live: [Element] = withoutLeavers(elements, from: order, session)
             let unseen: Set<ObjectIdentifier> = itemsUnseen(
                 by: live, hadLeavers: live.count < elements.count, in: order, session)
@@ -29,13 +32,8 @@ extension OrderedList {
         let before: [Row] = shown ?? order?.rows.mapAll { copy $0 } ?? []
         let matches: [Int?] = Occurrences.match(
             ElementCache.identities(of: elements), in: before.map(\.itemID))
-        // With nothing to admit, nothing can change the order that the items were matched with.
         if let order, !matches.contains(nil) {
-            ListEditor.lend(order, shown: selection.shown(in: order), session: session) {
-                $0.keep(matches.compactMap { $0 }, of: before)
-            }
-            session?.shown.note(ElementCache(elements), of: list)
-            return
+            return keep(matches, of: before, in: order, as: elements, session)
         }
         var items: [AnyObject] = elements.map { $0 }
         let new: [Element] = elements.indices.filter { matches[$0] == nil }.map { elements[$0] }
@@ -57,6 +55,26 @@ extension OrderedList {
         withEditor(session) {
             $0.assign(ArrayChange.rebasing(items, from: shown, onto: $0.rows.mapAll { copy $0 }))
         }
+    }
+
+    /// Assigns an array whose every item has a row, or returns false.
+    private func keepIfAllMatch(_ elements: [Element], in order: ListOrder, _ session: ListSession) -> Bool {
+        let rows: [Row] = order.rows.mapAll { copy $0 }
+        let matches: [Int?] = Occurrences.match(ElementCache.identities(of: elements), in: rows.map(\.itemID))
+        guard !matches.contains(nil) else { return false }
+        keep(matches, of: rows, in: order, as: elements, session)
+        return true
+    }
+
+    /// With nothing to admit, nothing can change the order that the items were matched with.
+    private func keep(
+        _ matches: [Int?], of rows: [Row], in order: ListOrder, as elements: [Element],
+        _ session: ListSession?
+    ) {
+        ListEditor.lend(order, shown: selection.shown(in: order), session: session) {
+            $0.keep(matches.compactMap { $0 }, of: rows)
+        }
+        session?.shown.note(ElementCache(elements), of: list)
     }
 
     /// After `a.songs[0] = b.songs[3]`, the row that was overwritten takes the place that the other leaves in `b`.

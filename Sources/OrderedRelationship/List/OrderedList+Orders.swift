@@ -14,9 +14,9 @@ extension OrderedList {
 
     /// All the rows that offsets count: those, and the deleted ones that are still held.
     func wholeOrder(_ session: ListSession?) -> ListOrder {
-        let order: ListOrder = trueOrder(session)
-        guard let session, !(session.held.isTold && session.held.isEmpty) else { return order }
-        return session.addingHeldRows(to: order, isWhole: true)
+        guard let session else { return trueOrder(nil) }
+        guard !session.held.isIdle else { return session.orders.order(of: list, in: session) }
+        return session.addingHeldRows(to: trueOrder(session), isWhole: true)
     }
 
     /// An order that has at least the shown rows.

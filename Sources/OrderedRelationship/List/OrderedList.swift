@@ -78,7 +78,9 @@ public struct OrderedList<Element: PersistentModel> {
     /// An order's items, which are noted as handed out.
     private func shownCache(of order: ListOrder, _ session: ListSession?) -> ElementCache<Element> {
         let cache: ElementCache<Element> = .of(order)
-        guard let noted = session?.shown.note(cache, of: list), noted !== cache else { return cache }
+        guard !cache.isLatest, let noted = session?.shown.note(cache, of: list), noted !== cache else {
+            return cache
+        }
         order.elements = noted
         return noted
     }

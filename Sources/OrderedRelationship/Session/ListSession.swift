@@ -104,10 +104,8 @@ final class ListSession {
         hasWritten = false
         reversals = []
         undoListener.listen(to: context)
-        deferringCallbacks {
-            held.passingOver(in: context) { prepareForSave() }
-            held.releaseAll(in: context)
-        }
+        deferringCallbacks { held.passingOver(in: context) { prepareForSave() } }
+        held.releaseAll(in: context)
         savesUnannouncedChanges = !traits.announcesEveryChange && (hasWritten || hasDeletions)
     }
 

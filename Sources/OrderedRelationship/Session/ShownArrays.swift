@@ -6,8 +6,8 @@ import SwiftData
 final class ShownArrays {
     /// An array of items, of any type.
     class Snapshot {
-        /// The state of the history in which this was its list's latest.
-        fileprivate var mark: Int = -1
+        /// Whether it is the latest of a list that has been read in this generation, so that noting it changes nothing.
+        fileprivate(set) final var isLatest: Bool = false
         fileprivate var knownDigest: Int?
 
         /// Equal for snapshots with the same items, in any order.
@@ -49,25 +49,25 @@ final class ShownArrays {
     private var recent: [ListKey: History] = [:]
     private var older: [ListKey: History] = [:]
     private var recentRows: Int = 0
-    private var mark: Int = 0
+    private var pruningCount: Int = 16
     private var hasDeletions: Bool = false
 
     /// Notes an array, and returns it or an equal one that was noted before.
     @discardableResult
     func note<Shown: Snapshot>(_ snapshot: Shown, of list: ListReference) -> Shown {
-        guard snapshot.mark != mark, list.form.owned != nil else { return snapshot }
+        guard !snapshot.isLatest, list.form.owned != nil else { return snapshot }
         let history: History = history(of: list, weighing: snapshot.count)
         if let last = history.snapshots.last, last.count == snapshot.count, last.digest == snapshot.digest {
             if last.items == snapshot.items, let same = last as? Shown {
-                same.mark = mark
+                same.isLatest = true
                 return same
             }
-            history.snapshots.removeLast().mark = -1
+            history.snapshots.removeLast().isLatest = false
         }
-        history.snapshots.last?.mark = -1
+        history.snapshots.last?.isLatest = false
         if history.snapshots.count == Self.depth { history.snapshots.removeFirst() }
         history.snapshots.append(snapshot)
-        snapshot.mark = mark
+        snapshot.isLatest = true
         return snapshot
     }
 
@@ -78,7 +78,7 @@ final class ShownArrays {
 
     /// Takes back an array that is about to be changed in place.
     func withdraw(_ snapshot: Snapshot, of list: ListReference) {
-        snapshot.mark = -1
+        snapshot.isLatest = false
         snapshot.knownDigest = nil
         existing(list.key)?.snapshots.removeAll { $0 === snapshot }
     }
@@ -86,7 +86,7 @@ final class ShownArrays {
     /// Comes when the caller adds or removes rows. To assign an earlier array is then to take that back.
     func forget(_ list: ListReference) {
         guard let history = existing(list.key), !history.snapshots.isEmpty else { return }
-        history.snapshots.last?.mark = -1
+        history.snapshots.last?.isLatest = false
         history.forgotten = history.snapshots.last
         history.snapshots = []
     }
@@ -109,10 +109,8 @@ final class ShownArrays {
     }
 
     func forgetAll() {
-        recent = [:]
+        endGeneration()
         older = [:]
-        recentRows = 0
-        mark += 1
     }
 
     func noteDeletion(of item: any PersistentModel, from list: ListReference) {
@@ -131,18 +129,26 @@ final class ShownArrays {
         )
     }
 
+    private func endGeneration() {
+        for history in recent.values { history.snapshots.last?.isLatest = false }
+        older = recent
+        recent = [:]
+        recentRows = 0
+        pruningCount = 16
+    }
+
     private func existing(_ key: ListKey) -> History? {
-        recent.isEmpty ? nil : recent[key] ?? older[key]
+        recent.isEmpty && older.isEmpty ? nil : recent[key] ?? older[key]
     }
 
     private func history(of list: ListReference, weighing rows: Int) -> History {
         if let known = recent[list.key] { return known }
         let history: History = older.removeValue(forKey: list.key) ?? History(list.owner)
-        if recentRows > Self.generationSize {
-            older = recent
-            recent = [:]
-            recentRows = 0
-            mark += 1
+        if recentRows > Self.generationSize { endGeneration() }
+        if recent.count >= pruningCount {
+            // A rollback, or a saved deletion, has taken those owners out of the context.
+            recent = recent.filter { ($0.value.owner as? any PersistentModel)?.modelContext != nil }
+            pruningCount = 2 * recent.count + 16
         }
         recentRows += rows + 1
         recent[list.key] = history

@@ -85,6 +85,9 @@ final class SaveOperation {
         let keepsCauses: Bool = try transactions.contains { try $0.keepsCascades() }
         // Causes, undo and the imitations all need a model for each row.
         let needsModels: Bool = keepsCauses || workspace.journal != nil || !workspace.imitation.isEmpty
+        if !needsModels, deletions.nodes.isEmpty, let walk = changes.cascade?.unchangedWalk(in: workspace) {
+            deletions = walk
+        }
         try workspace.loadingUnreadableRows {
             try deletions.add(
                 deleted, notingCauses: keepsCauses, loadingRows: needsModels,

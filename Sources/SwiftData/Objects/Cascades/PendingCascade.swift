@@ -28,7 +28,10 @@ final class PendingCascade {
     }
 
     func didSetDeleted(_ node: Node, _ isDeleted: Bool) {
-        guard isDeleted else { return forgetHidden() }
+        guard isDeleted else {
+            endWalk()
+            return forgetHidden()
+        }
         forgetSharedItems()
         hidden?.waiting.append(node)
         guard deletedClasses.insert(node.record.modelClass.ordinal).inserted else { return }
@@ -57,6 +60,18 @@ final class PendingCascade {
             defer { walked = walk }
             try workspace.loadingUnreadableRows { try walk.add(nodes, loadingRows: false) }
         }
+    }
+
+    /// The latest walk, if nothing has happened since that would make the save's own any different.
+    func unchangedWalk(in workspace: Workspace) -> Deletions? {
+        guard !hasNews, workspace.changes.inserted.isEmpty, workspace.changes.updated.isEmpty else {
+            return nil
+        }
+        let hasLoaded: Bool = walked.unloaded.groups.contains { modelClass, rows in
+            let table: RowTable = workspace.identityMap.table(of: modelClass)
+            return rows.contains { table[$0] != nil }
+        }
+        return hasLoaded ? nil : walked
     }
 
     /// The test of whether a cascade follows a link, or `nil` if it follows all.
