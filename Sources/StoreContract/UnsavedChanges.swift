@@ -2,6 +2,8 @@
 package protocol UnsavedChanges {
     /// The types of the models that are inserted or changed.
     var types: [Any.Type] { get }
+    /// Whether nothing is inserted or deleted, and no relationship has changed.
+    var areOnlyToAttributes: Bool { get }
 
     func inserted(_ type: Any.Type) -> [AnyObject]
     /// The models of a property's type that are inserted, or have had the property set.

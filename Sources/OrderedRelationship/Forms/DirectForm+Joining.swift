@@ -16,13 +16,20 @@ extension DirectForm {
         if Owner.self == Item.self { session.noteOwnerless(column, isStored: true) }
     }
 
-    func countOfOwnAdditions(among children: [AnyObject], in session: ListSession) -> Int {
-        guard let toOne = ownerKeyPath(in: session) as? KeyPath<Item, Owner?> else { return 0 }
-        return session.origins.countOfFirstWrites(among: children, in: self) {
-            [read = column.read] child, owner in
-            let child: Item = unsafeDowncast(child, to: Item.self)
-            return child[keyPath: toOne].map(ObjectIdentifier.init) == owner && !read(child).isEmpty
-        }
+    func countOfOwnAdditions(among joined: [AnyObject], in session: ListSession) -> Int {
+        let written: Int = session.origins.countOfFirstWrites(among: joined)
+        // A list that is not indexed has been loaded by that write.
+        guard written > 1, !isIndexed, let owner = owner(of: joined[0]),
+            session.origins.firstHome?.isSame(as: KeyOrigins.Home(ListReference(form: self, owner: owner)))
+                == true
+        else { return 0 }
+        let members: [Item] = children.holders(of: owner)
+        let identities: [ObjectIdentifier] = ElementCache.identities(of: members)
+        guard let start = identities.firstIndex(of: ObjectIdentifier(joined[0])) else { return 0 }
+        let limit: Int = min(written, identities.count - start)
+        return (0..<limit).first {
+            identities[start + $0] != ObjectIdentifier(joined[$0]) || column.read(members[start + $0]).isEmpty
+        } ?? limit
     }
 
     func joinTest(in session: ListSession) -> (AnyObject) -> Bool {

@@ -11,7 +11,7 @@ final class KeyOrigins {
         let form: ObjectIdentifier
         let identifier: PersistentIdentifier?
         private let wasSaved: Bool
-        fileprivate let address: ObjectIdentifier
+        private let address: ObjectIdentifier
 
         init(_ list: ListReference) {
             form = list.key.form
@@ -87,23 +87,19 @@ final class KeyOrigins {
         origin(of: row.holder, in: form).map { $0.hasKey(of: row) && $0.home.isSame(as: home) } ?? false
     }
 
-    /// How many of some models, from the first, are the ones that a list has just written, in that order.
+    /// The list of the first write that has not been looked up.
+    var firstHome: Home? { unfiled.first?.origin.home }
+
+    /// How many of some models, from the first, are the ones that ``firstHome`` wrote, in that order.
     ///
     /// That is how a list is filled, and it spares looking each up.
-    func countOfFirstWrites(
-        among models: [AnyObject], in form: any ListForm, _ isStillAt: (AnyObject, ObjectIdentifier) -> Bool
-    ) -> Int {
-        let identity: ObjectIdentifier = form.identity
+    func countOfFirstWrites(among models: [AnyObject]) -> Int {
+        let home: Home? = firstHome
         let writes: [(holder: ObjectIdentifier, origin: Origin)] = unfiled
-        var count: Int = 0
-        while count < min(models.count, writes.count),
-            writes[count].holder == ObjectIdentifier(models[count]),
-            writes[count].origin.home.form == identity,
-            isStillAt(models[count], writes[count].origin.home.address)
-        {
-            count += 1
-        }
-        return count
+        let limit: Int = min(writes.count, models.count)
+        return (0..<limit).first {
+            writes[$0].holder != ObjectIdentifier(models[$0]) || writes[$0].origin.home !== home
+        } ?? limit
     }
 
     /// The item that an entry had when it last showed, if that model still exists.

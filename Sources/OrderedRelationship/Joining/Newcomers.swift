@@ -40,6 +40,8 @@ final class Newcomers {
     private var records: [HolderKey: Record] = [:]
     private var nextRank: Int = 0
 
+    var isEmpty: Bool { records.isEmpty }
+
     /// The owned lists whose newcomers have been seen, and have no keys yet.
     var lists: [ListReference] {
         var seen: Set<ListKey> = []

@@ -71,14 +71,15 @@ extension OrderedList {
     /// Returns whether the item can be related to the list's owner.
     private func enter(_ item: Element, _ session: ListSession) -> Bool {
         let form: (any OwnedForm)? = list.form.owned
-        guard item.modelContext !== session.context else {
+        let context: ModelContext = session.context
+        guard item.modelContext !== context else {
             ItemDeletion(session: session).takeBack(item)
             if let form { CascadeGuard(session: session).warnIfUnguarded(item, joining: form) }
             return true
         }
         guard let form else { return true }
-        session.context.insert(item)
-        guard item.modelContext === session.context else { return false }
+        context.insert(item)
+        guard item.modelContext === context else { return false }
         // A rollback leaves a new item with the entries that it had, and on Apple's with their owners too.
         if !session.traits.keepsModelsCurrent {
             for place in session.graph.memberships(of: item)
@@ -96,9 +97,10 @@ extension OrderedList {
 
     /// This context's instance of a model that was saved in another, or else the model itself.
     func local(_ element: Element, _ session: ListSession?) -> Element {
-        guard let session, element.modelContext !== session.context else { return element }
         let identifier: PersistentIdentifier = element.persistentModelID
-        guard identifier.wasSaved else { return element }
+        guard identifier.wasSaved, let session, element.modelContext !== session.context else {
+            return element
+        }
         if let form = list.form.owned {
             return form.model(for: identifier, in: session) as? Element ?? element
         }

@@ -90,6 +90,7 @@ extension ListSession {
     }
 
     func releaseHeldRows(of list: ListReference) {
+        guard !held.isIdle else { return }
         held.catchUp(with: context)
         if !held.isEmpty { held.release(in: list.key) }
     }

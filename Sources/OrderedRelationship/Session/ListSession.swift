@@ -104,6 +104,11 @@ final class ListSession {
         hasWritten = false
         reversals = []
         undoListener.listen(to: context)
+        // A drag, or an edit of a field, leaves nothing to prepare.
+        guard
+            services?.unsavedChanges?.areOnlyToAttributes != true || detached.waitingCount > 0
+                || !newcomers.isEmpty
+        else { return }
         deferringCallbacks { held.passingOver(in: context) { prepareForSave() } }
         held.releaseAll(in: context)
         savesUnannouncedChanges = !traits.announcesEveryChange && (hasWritten || hasDeletions)

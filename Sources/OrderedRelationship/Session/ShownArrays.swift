@@ -28,8 +28,8 @@ final class ShownArrays {
     }
 
     private final class History {
-        /// It is held so that its address stays its own.
-        let owner: AnyObject
+        /// Its owner is held so that its address stays its own.
+        let list: ListReference
         /// Oldest first. Neighbors have different items.
         var snapshots: [Snapshot] = []
         /// The items that the list itself has deleted, and that may not be saved yet.
@@ -37,8 +37,8 @@ final class ShownArrays {
         /// The latest array from before the list's own last addition or removal.
         var forgotten: Snapshot?
 
-        init(_ owner: AnyObject) {
-            self.owner = owner
+        init(_ list: ListReference) {
+            self.list = list
         }
     }
 
@@ -48,6 +48,8 @@ final class ShownArrays {
 
     private var recent: [ListKey: History] = [:]
     private var older: [ListKey: History] = [:]
+    /// The history that was added to last, which is among the recent ones. With none, there are no histories.
+    private var latest: History?
     private var recentRows: Int = 0
     private var pruningCount: Int = 16
     private var hasDeletions: Bool = false
@@ -73,19 +75,19 @@ final class ShownArrays {
 
     /// A list's arrays, newest first.
     func snapshots(of list: ListReference) -> [Snapshot] {
-        existing(list.key)?.snapshots.reversed() ?? []
+        existing(list)?.snapshots.reversed() ?? []
     }
 
     /// Takes back an array that is about to be changed in place.
     func withdraw(_ snapshot: Snapshot, of list: ListReference) {
         snapshot.isLatest = false
         snapshot.knownDigest = nil
-        existing(list.key)?.snapshots.removeAll { $0 === snapshot }
+        existing(list)?.snapshots.removeAll { $0 === snapshot }
     }
 
     /// Comes when the caller adds or removes rows. To assign an earlier array is then to take that back.
     func forget(_ list: ListReference) {
-        guard let history = existing(list.key), !history.snapshots.isEmpty else { return }
+        guard let history = existing(list), !history.snapshots.isEmpty else { return }
         history.snapshots.last?.isLatest = false
         history.forgotten = history.snapshots.last
         history.snapshots = []
@@ -93,8 +95,9 @@ final class ShownArrays {
 
     /// The same for a list that some holders are about to join, and for those that they leave.
     func forget(_ list: ListReference, andListsOf holders: [AnyObject]) {
+        guard latest != nil else { return }
         forget(list)
-        guard recent.count + older.count > (existing(list.key) == nil ? 0 : 1), let form = list.form.owned
+        guard recent.count + older.count > (existing(list) == nil ? 0 : 1), let form = list.form.owned
         else { return }
         for holder in holders {
             if let owner = form.owner(of: holder) { forget(ListReference(form: form, owner: owner)) }
@@ -111,6 +114,7 @@ final class ShownArrays {
     func forgetAll() {
         endGeneration()
         older = [:]
+        latest = nil
     }
 
     func noteDeletion(of item: any PersistentModel, from list: ListReference) {
@@ -124,7 +128,7 @@ final class ShownArrays {
 
     /// The items that a list has deleted, and the array that it had last handed out.
     func deletions(from list: ListReference) -> (items: Set<ObjectIdentifier>, array: Snapshot?) {
-        existing(list.key).map { (Set($0.deleted.lazy.map { ObjectIdentifier($0) }), $0.forgotten) } ?? (
+        existing(list).map { (Set($0.deleted.lazy.map { ObjectIdentifier($0) }), $0.forgotten) } ?? (
             [], nil
         )
     }
@@ -137,17 +141,20 @@ final class ShownArrays {
         pruningCount = 16
     }
 
-    private func existing(_ key: ListKey) -> History? {
-        recent.isEmpty && older.isEmpty ? nil : recent[key] ?? older[key]
+    private func existing(_ list: ListReference) -> History? {
+        if let latest, latest.list.isSame(as: list) { return latest }
+        return latest == nil ? nil : recent[list.key] ?? older[list.key]
     }
 
     private func history(of list: ListReference, weighing rows: Int) -> History {
+        if let latest, latest.list.isSame(as: list) { return latest }
+        defer { latest = recent[list.key] }
         if let known = recent[list.key] { return known }
-        let history: History = older.removeValue(forKey: list.key) ?? History(list.owner)
+        let history: History = older.removeValue(forKey: list.key) ?? History(list)
         if recentRows > Self.generationSize { endGeneration() }
         if recent.count >= pruningCount {
             // A rollback, or a saved deletion, has taken those owners out of the context.
-            recent = recent.filter { ($0.value.owner as? any PersistentModel)?.modelContext != nil }
+            recent = recent.filter { $0.value.list.context != nil }
             pruningCount = 2 * recent.count + 16
         }
         recentRows += rows + 1

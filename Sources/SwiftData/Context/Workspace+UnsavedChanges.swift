@@ -9,6 +9,13 @@ extension Workspace: UnsavedChanges {
         return classes.map(\.type)
     }
 
+    var areOnlyToAttributes: Bool {
+        changes.inserted.isEmpty && changes.deleted.isEmpty
+            && !changes.updated.contains { node in
+                node.record.modelClass.relationships.contains { node.record.changed.contains($0.index) }
+            }
+    }
+
     func inserted(_ type: Any.Type) -> [AnyObject] {
         guard let modelClass = changes.insertedClasses.first(where: { $0.type == type }) else { return [] }
         return changes.inserted.compactMap {
