@@ -5,7 +5,7 @@ import Foundation
 /// A new database is its owner's alone. Whatever is made beside one gets its mode, owner and group, whatever the
 /// umask, as SQLite's own `-wal` and `-shm` files do.
 package struct FilePermissions {
-    private static let creationLock: NSLock = NSLock()
+    private static let creationLock = NSLock()
 
     private var mode: mode_t = 0o600
     private var owner: (user: uid_t, group: gid_t)?

@@ -36,6 +36,20 @@ import Testing
         try fixture.expect("A N B C X Y")
     }
 
+    @Test(arguments: Form.allCases, [true, false]) func itStaysThoughTheCallerHasEditedTheListSince(
+        form: Form, saves: Bool
+    ) throws {
+        let fixture = try ListFixture(form, "A B C")
+        let copy = try copyBeforeArrival(fixture)
+        fixture.list.delete(copy[1])
+        fixture.list.append(Card("X"))
+        if saves { try fixture.context.save() }
+        #expect(fixture.drawn == "A N C X")
+        fixture.array = copy.reversed()
+        #expect(fixture.array.filter { $0.name != "N" }.names == "C A")
+        #expect(fixture.array.count == 3)
+    }
+
     @Test(arguments: Form.allCases) func aRowThatNobodySawSurvivesEvenAFilter(form: Form) throws {
         let fixture = try ListFixture(form, "A B C")
         fixture.array = try copyBeforeArrival(fixture, isDrawn: false).filter { $0.name != "B" }

@@ -135,7 +135,6 @@ struct OrderWriter {
         guard !rows.isEmpty else { return }
         let shadows: [Row] = order.shadows.isEmpty ? [] : rows.flatMap { order.shadows[$0.itemID] ?? [] }
         session?.hasWritten = true
-        session?.shown.forget(list)
         list.form.detach((rows + shadows).map(\.holder), from: list.owner, session)
         guard let session, !session.expectsWillSave, list.form.isJoinable else { return }
         for row in rows { session.origins.forget(row.holder, in: list.form) }
@@ -164,7 +163,7 @@ struct OrderWriter {
     private func attach(_ holders: [AnyObject]) {
         guard !holders.isEmpty else { return }
         session?.hasWritten = true
-        session?.shown.forget(list, andListsOf: holders)
+        session?.shown.notePlacing(of: holders, in: list)
         list.form.attach(holders, to: list.owner, session)
     }
 

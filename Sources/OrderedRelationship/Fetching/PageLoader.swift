@@ -20,7 +20,7 @@ struct PageLoader {
             var seen: Set<ObjectIdentifier> = []
             rows = (rows + behind).filter { seen.insert($0.holderID).inserted }
         }
-        let order: ListOrder = ListOrder(list, rows, in: session)
+        let order = ListOrder(list, rows, in: session)
         // Making room between tied rows may move one of the outermost, whose other bound is not known.
         let hasTies: Bool =
             isForEdit

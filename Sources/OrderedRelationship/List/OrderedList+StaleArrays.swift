@@ -16,18 +16,17 @@ extension OrderedList {
         let given: [ObjectIdentifier] = ElementCache.identities(of: elements)
         let absent: Set<ObjectIdentifier> = Set(given).subtracting(present)
         guard !absent.isEmpty else { return elements }
-        let deletions: (items: Set<ObjectIdentifier>, array: ShownArrays.Snapshot?) = session.shown.deletions(
-            from: list)
         var former: Set<ObjectIdentifier> = absent.intersection(snapshots.lazy.flatMap(\.items))
         former.formUnion(order.unshown.lazy.map(\.itemID))
-        let isCopy: Bool = (snapshots + [deletions.array]).contains {
+        let deleted: Set<ObjectIdentifier> = absent.intersection(session.shown.deletedItems(of: list))
+        former.formUnion(deleted)
+        let isCopy: Bool = snapshots.contains {
             ($0 as? ElementCache<Element>)?.sharesStorage(with: elements) == true
         }
         let asksForLeavers: Bool =
-            !isCopy
-            && given.filter { !absent.contains($0) || !(former.contains($0) || deletions.items.contains($0)) }
-                == present
-        if !asksForLeavers { former.formUnion(deletions.items) }
+            !isCopy && given.filter { !absent.contains($0) || !former.contains($0) } == present
+        if asksForLeavers { former.subtract(deleted) }
+        let placed: Set<ObjectIdentifier> = session.shown.placedItems(of: list)
         // In any other array such an item may have been written over a row, which leaving it out would remove.
         let dropped: Set<ObjectIdentifier> = Set(present).subtracting(given)
         let isStaleCopy: Bool =
@@ -38,11 +37,12 @@ extension OrderedList {
             guard former.contains(ObjectIdentifier(element)) else {
                 return !local(element, session).wasRemoved(from: session.context)
             }
-            return exists(element, session) && !(isStaleCopy && wasMovedAway(element))
+            guard exists(element, session) else { return false }
+            return !isStaleCopy || placed.contains(ObjectIdentifier(element)) || !wasMovedAway(element)
         }
     }
 
-    /// The items that an array lacks only because they joined the list after it was read.
+    /// The items that an array lacks only because they joined the list after it was read, other than by its own edits.
     ///
     /// That is certain of a row that no array has had. One that was handed out, to a view perhaps, counts only if the
     /// array lacks exactly what has joined since an earlier one, and cannot have been made by filtering the present rows.
@@ -60,6 +60,7 @@ extension OrderedList {
         let missing: Set<ObjectIdentifier> = Set(present).subtracting(given)
         guard !missing.isEmpty else { return [] }
         let wanted: Set<ObjectIdentifier> = Set(given)
+        let placed: Set<ObjectIdentifier> = session.shown.placedItems(of: list)
         var rest: ArraySlice<ObjectIdentifier> = given[...]
         for item in present where item == rest.first { rest.removeFirst() }
         let isFilter: Bool = rest.isEmpty && !hadLeavers
@@ -67,9 +68,10 @@ extension OrderedList {
             let shown: Set<ObjectIdentifier> = Set(snapshot.items)
             let isCopy: Bool = !elements.isEmpty && snapshot.sharesStorage(with: elements)
             guard isCopy || !isFilter, hadLeavers || !shown.isDisjoint(with: wanted) else { continue }
-            if missing == Set(present).subtracting(shown) { return missing }
+            if missing == Set(present).subtracting(shown) { return missing.subtracting(placed) }
         }
-        return wanted.isDisjoint(with: latest.items) ? [] : missing.subtracting(latest.items)
+        return wanted.isDisjoint(with: latest.items)
+            ? [] : missing.subtracting(latest.items).subtracting(placed)
     }
 
     private func exists(_ element: Element, _ session: ListSession) -> Bool {

@@ -36,7 +36,7 @@ final class SchemaLists {
     }
 
     private func add(_ form: any OwnedForm) {
-        let item: ObjectIdentifier = ObjectIdentifier(form.itemType)
+        let item = ObjectIdentifier(form.itemType)
         if byItem[item]?.contains(where: { $0 === form }) != true { byItem[item, default: []].append(form) }
     }
 }

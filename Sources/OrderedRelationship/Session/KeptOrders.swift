@@ -46,7 +46,7 @@ final class KeptOrders {
             return old
         }
         let isLong: Bool = contents.count >= Self.leastCount
-        let order: ListOrder = ListOrder(list, consume contents, in: session)
+        let order = ListOrder(list, consume contents, in: session)
         guard let form = list.form.owned else { return order }
         // A list that is kept stays so, so that its watch goes on.
         let old: ListOrder? = index(of: list).map { orders.remove(at: $0) }

@@ -22,7 +22,7 @@ final class ShownArrays {
         var count: Int { 0 }
 
         private static func spread(_ identity: ObjectIdentifier) -> Int {
-            let address: Int = Int(bitPattern: identity)
+            let address = Int(bitPattern: identity)
             return address &* (address >> 4)
         }
     }
@@ -34,8 +34,8 @@ final class ShownArrays {
         var snapshots: [Snapshot] = []
         /// The items that the list itself has deleted, and that may not be saved yet.
         var deleted: [any PersistentModel] = []
-        /// The latest array from before the list's own last addition or removal.
-        var forgotten: Snapshot?
+        /// The items that the caller has added through the list, or moved from it to another.
+        var placed: [AnyObject] = []
 
         init(_ list: ListReference) {
             self.list = list
@@ -43,6 +43,8 @@ final class ShownArrays {
     }
 
     private static var depth: Int { 8 }
+    /// After this many of the caller's own additions, a list's earlier arrays are forgotten.
+    private static var placedLimit: Int { 256 }
     /// When this many rows have been shown, the lists that were not read since the time before are forgotten.
     private static var generationSize: Int { 20_000 }
 
@@ -85,23 +87,28 @@ final class ShownArrays {
         existing(list)?.snapshots.removeAll { $0 === snapshot }
     }
 
-    /// Comes when the caller adds or removes rows. To assign an earlier array is then to take that back.
-    func forget(_ list: ListReference) {
-        guard let history = existing(list), !history.snapshots.isEmpty else { return }
-        history.snapshots.last?.isLatest = false
-        history.forgotten = history.snapshots.last
-        history.snapshots = []
+    /// Comes before the caller puts some holders into a list. To assign an earlier array is then to take that back.
+    func notePlacing(of holders: [AnyObject], in list: ListReference) {
+        guard latest != nil, let form = list.form.owned else { return }
+        let target: History? = existing(list)
+        let hasOthers: Bool = recent.count + older.count > (target == nil ? 0 : 1)
+        guard hasOthers || target?.snapshots.isEmpty == false else { return }
+        for holder in holders {
+            let owner: AnyObject? = hasOthers ? form.owner(of: holder) : nil
+            let source: History? = owner.flatMap { existing(ListReference(form: form, owner: $0)) }
+            for case let history? in [target, source] where !history.snapshots.isEmpty {
+                history.placed.append(form.item(of: holder) ?? holder)
+                guard history.placed.count > Self.placedLimit else { continue }
+                history.snapshots.last?.isLatest = false
+                history.snapshots = []
+                history.placed = []
+            }
+        }
     }
 
-    /// The same for a list that some holders are about to join, and for those that they leave.
-    func forget(_ list: ListReference, andListsOf holders: [AnyObject]) {
-        guard latest != nil else { return }
-        forget(list)
-        guard recent.count + older.count > (existing(list) == nil ? 0 : 1), let form = list.form.owned
-        else { return }
-        for holder in holders {
-            if let owner = form.owner(of: holder) { forget(ListReference(form: form, owner: owner)) }
-        }
+    /// The items that the caller has put into a list, or moved from it, since its oldest array.
+    func placedItems(of list: ListReference) -> Set<ObjectIdentifier> {
+        Set((existing(list)?.placed ?? []).lazy.map(ObjectIdentifier.init))
     }
 
     /// Once deletions are saved, their models say so themselves.
@@ -126,11 +133,8 @@ final class ShownArrays {
         history.deleted.append(item)
     }
 
-    /// The items that a list has deleted, and the array that it had last handed out.
-    func deletions(from list: ListReference) -> (items: Set<ObjectIdentifier>, array: Snapshot?) {
-        existing(list).map { (Set($0.deleted.lazy.map { ObjectIdentifier($0) }), $0.forgotten) } ?? (
-            [], nil
-        )
+    func deletedItems(of list: ListReference) -> Set<ObjectIdentifier> {
+        Set((existing(list)?.deleted ?? []).lazy.map { ObjectIdentifier($0) })
     }
 
     private func endGeneration() {

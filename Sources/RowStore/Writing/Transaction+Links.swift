@@ -78,7 +78,7 @@ extension Transaction {
     }
 
     private func rows(of table: Table, linking column: Int, to targets: [Int64]) throws -> [Int64] {
-        let test: RowTest = RowTest(link: writer(of: table).stored.list([column]), among: targets)
+        let test = RowTest(link: writer(of: table).stored.list([column]), among: targets)
         return try connection.integers(
             "SELECT \(Table.id) FROM \(table.quotedName) WHERE \(test.sql)", test.arguments)
     }

@@ -9,7 +9,7 @@ extension Deletions {
         for node in nodes where node.record.life.isSaved {
             guard let (direct, relationship) = causes[node.identity] else { continue }
             let transaction: Transaction = try save.of(node.record.modelClass)
-            let store: ObjectIdentifier = ObjectIdentifier(transaction)
+            let store = ObjectIdentifier(transaction)
             if isKept[store] == nil { isKept[store] = try transaction.keepsCascades() }
             var parent: Node? = direct
             while let unsaved = parent, !unsaved.record.life.isSaved {
@@ -17,7 +17,7 @@ extension Deletions {
             }
             guard isKept[store] == true, let parent else { continue }
             let link: String? = relationship.decidingInverse?.name
-            var cascade: Cascade = Cascade(
+            var cascade = Cascade(
                 entity: node.record.modelClass.name, row: node.record.key,
                 parentEntity: parent.record.modelClass.name, parentRow: parent.record.key, link: link,
                 parentLink: link == nil && !relationship.isToMany ? relationship.name : nil)

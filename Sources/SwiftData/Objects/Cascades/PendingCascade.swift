@@ -8,7 +8,7 @@ final class PendingCascade {
     private var reachable: Set<Int> = []
     private var deletedClasses: Set<Int> = []
     /// What the deletions reached when they were made. It spares the next one a walk through the same models.
-    private var walked: Deletions = Deletions()
+    private var walked = Deletions()
     /// The rows of earlier walks, by class ordinal.
     private var seen: [Int: Set<Int64>] = [:]
     /// Whether something else has committed since the first deletion.

@@ -9,7 +9,7 @@ import SwiftDataSQLite
 /// `delete(playlist)`, an unrelated edit and a save, the deletion's step has the cascade, and the other has nothing.
 final class Journal {
     let manager: UndoManager
-    let steps: Step.Index = Step.Index()
+    let steps = Step.Index()
     /// Whether `willSave` is being posted. What its observers change joins the last step, and is no new one.
     var isAmending: Bool = false
     /// The models that await a deletion which can be undone.
@@ -125,7 +125,7 @@ final class Journal {
 
     private func register(_ step: Step) {
         let erasureCount: Int = workspace.database.erasureCount.load(ordering: .relaxed)
-        let time: Date = Date()
+        let time = Date()
         func run(_ journal: Journal) {
             let database: Database = journal.workspace.database
             guard database.erasureCount.load(ordering: .relaxed) == erasureCount,
