@@ -37,7 +37,8 @@ import Testing
         let context = try makeBoard(form, count: 1_000).0.sibling()
         let board = try context.only(Board.self)
         let queries = context.queries { #expect(board[form].map(\.name) == (0..<1_000).map(String.init)) }
-        #expect(queries.count <= 3)
+        // On Apple's path one more asks whether the owner still has a row.
+        #expect(queries.count <= (Runtime.isApplesKind ? 4 : 3))
     }
 
     @Test(.disabled(if: Runtime.isApplesKind, "Only a fetch shows another process's save"))
