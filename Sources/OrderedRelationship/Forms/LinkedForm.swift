@@ -186,7 +186,8 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         entries.detach(holders, from: owner, in: self, session, toOne: container)
         for entry in holders.map(entries.holder) {
             if let session {
-                session.detached.add(entry, item: liveItem(of: entry), in: self)
+                let item: Item? = session.traits.keepsModelsCurrent ? entry.item : liveItem(of: entry)
+                session.detached.add(entry, item: item, in: self)
             } else {
                 entry.item = nil
             }

@@ -96,12 +96,14 @@ public struct _OwnedRows<Owner: PersistentModel, Holder: PersistentModel> {
         toOne: ToOne?
     ) {
         guard session != nil else { return editArray(of: owner, in: form, nil, removing: old.map(holder)) }
+        if let toOne, !needsArrays(session) {
+            for object in old where toOne.get(holder(object)) === owner { toOne.set(holder(object), nil) }
+            return
+        }
         let members: [AnyObject] =
             toOne.map { toOne in old.filter { toOne.get(holder($0)) === owner } } ?? old
-        if toOne == nil || needsArrays(session) {
-            editArray(of: owner, in: form, session, removing: old.map(holder))
-            guard members.count < Self.leastBatch else { return }
-        }
+        editArray(of: owner, in: form, session, removing: old.map(holder))
+        guard members.count < Self.leastBatch else { return }
         for object in members { toOne?.set(holder(object), nil) }
     }
 
