@@ -21,7 +21,9 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
             toOne = relationship?.isToOneRelationship == true ? relationship?.keypath : nil
             optionalToOne = toOne as? ToOne
             accessors = optionalToOne.map { path in
-                .init(get: { $0[keyPath: path] }, set: { $0[keyPath: path] = $1 })
+                .init(
+                    get: { $0[keyPath: path] }, set: { $0[keyPath: path] = $1 },
+                    clear: { if $0[keyPath: path] === $1 { $0[keyPath: path] = nil } })
             }
         }
     }

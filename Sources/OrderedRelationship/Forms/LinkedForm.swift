@@ -12,7 +12,7 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     private let inverse: _EntryInverse<Item, Entry>
     private let uninsertedEntries = UninsertedEntries<Entry>()
     private let container = _OwnedRows<Entry._Owner, Entry>.ToOne(
-        get: { $0.container }, set: { $0.container = $1 })
+        get: { $0.container }, set: { $0.container = $1 }, clear: { entry, _ in entry.container = nil })
 
     init(
         _ entries: _OwnedRows<Entry._Owner, Entry>, _ paths: _EntryPaths<Entry>,

@@ -30,6 +30,8 @@ public struct _OwnedRows<Owner: PersistentModel, Holder: PersistentModel> {
     struct ToOne {
         let get: (Holder) -> Owner?
         let set: (Holder, Owner?) -> Void
+        /// Takes a holder from an owner.
+        let clear: (Holder, AnyObject) -> Void
     }
 
     /// Apple's store is reported to take time in proportion to the array for each to-one that is set.
@@ -97,7 +99,7 @@ public struct _OwnedRows<Owner: PersistentModel, Holder: PersistentModel> {
     ) {
         guard session != nil else { return editArray(of: owner, in: form, nil, removing: old.map(holder)) }
         if let toOne, !needsArrays(session) {
-            for object in old where toOne.get(holder(object)) === owner { toOne.set(holder(object), nil) }
+            for object in old { toOne.clear(holder(object), owner) }
             return
         }
         let members: [AnyObject] =
