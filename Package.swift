@@ -55,6 +55,7 @@ func onLinux<Element>(_ elements: [Element]) -> [Element] {
 let everywhere: [Target] = [
     .target(name: "OrderingCore"),
     .target(name: "StoreContract"),
+    .target(name: "SyncMerge"),
     usingSyntax(.macro(name: "OrderedRelationshipMacros")),
     .target(
         name: "OrderedRelationship",
@@ -65,6 +66,7 @@ let everywhere: [Target] = [
 
     .target(name: "TestSupport", dependencies: ["OrderedRelationship"], path: "Tests/TestSupport"),
     .testTarget(name: "OrderingCoreTests", dependencies: ["OrderingCore"]),
+    .testTarget(name: "SyncMergeTests", dependencies: ["SyncMerge", "OrderingCore"]),
     .testTarget(name: "OrderedListTests", dependencies: ["TestSupport", "PlaylistModels"]),
 ]
 
@@ -76,9 +78,9 @@ let linuxOnly: [Target] = [
     .target(
         name: "SwiftData", dependencies: ["SwiftDataShims", "RowStore", "StoreContract", "SwiftDataMacros"]),
     .target(name: "SyncDigests"),
-    .target(name: "ModelSync", dependencies: ["SwiftData", "RowStore", "SyncDigests"]),
+    .target(name: "ModelSync", dependencies: ["SwiftData", "RowStore", "SyncDigests", "SyncMerge"]),
     .target(name: "ModelSyncCouchDB", dependencies: ["ModelSync"]),
-    .target(name: "ModelSyncTesting", dependencies: ["ModelSync", "OrderingCore"]),
+    .target(name: "ModelSyncTesting", dependencies: ["ModelSync", "OrderingCore", "SyncMerge"]),
 
     .target(name: "WorkerSupport", dependencies: ["TestSupport"], path: "Tests/WorkerSupport"),
     .executableTarget(

@@ -15,8 +15,6 @@ public final class SyncEngine: Observable, Sendable {
     /// The settings of an engine.
     public struct Options: Sendable {
         /// The most bytes of a value in external storage that travel inside its record: 1 KiB.
-        ///
-        /// The first release sees only those. Raise this, as far as 3 MB, while devices still run it.
         public var inlineLimit: Int = 1 << 10
         /// How often ``SyncEngine/run()`` asks a server that cannot tell of changes by itself: every 2 seconds.
         public var pollInterval: Duration = .seconds(2)
@@ -30,7 +28,7 @@ public final class SyncEngine: Observable, Sendable {
     /// The author of the history's transactions that sync writes.
     public static let historyAuthor: String = "ModelSync"
 
-    let replica: Replica
+    package let replica: Replica
     let server: any SyncServer
     let options: Options
     let board: StatusBoard = StatusBoard()
@@ -49,13 +47,19 @@ public final class SyncEngine: Observable, Sendable {
     ///   - server: The server.
     ///   - options: The settings.
     /// - Throws: ``SyncError`` if the store's models break CloudKit's rules.
-    public init(
+    public convenience init(
         container: ModelContainer, store: String? = nil, server: any SyncServer, options: Options = Options()
+    ) throws {
+        try self.init(container: container, store: store, server: server, options: options, rules: LaterEditWins())
+    }
+
+    package init(
+        container: ModelContainer, store: String?, server: any SyncServer, options: Options, rules: any SyncRules
     ) throws {
         let inlineLimit: Int =
             server is any LargeValueServer
             ? min(options.inlineLimit, SyncRecord.sizeLimit) : SyncRecord.sizeLimit
-        self.replica = try Replica(container, storeName: store, inlineLimit: max(0, inlineLimit))
+        self.replica = try Replica(container, storeName: store, rules: rules, inlineLimit: max(0, inlineLimit))
         self.server = server
         self.options = options
         try showBacklog()
@@ -71,9 +75,15 @@ public final class SyncEngine: Observable, Sendable {
     /// - Complexity: In proportion to what changed.
     @discardableResult
     public func sync(progress: (@Sendable (SyncReport) -> Void)? = nil) async throws -> SyncReport {
+        try await syncHere(progress: progress)
+    }
+
+    /// Syncs on the caller's executor, so that a simulation never changes threads.
+    package nonisolated(nonsending) func syncHere(progress: (@Sendable (SyncReport) -> Void)?) async throws -> SyncReport {
         try await exchange(progress: progress) { exchange in
             try await exchange.catchUp()
             try await exchange.downloadLargeValues()
+            try replica.forgetDeleted(olderThan: Self.keepingPeriod)
             return try exchange.tally.result()
         }
     }
@@ -88,24 +98,37 @@ public final class SyncEngine: Observable, Sendable {
         try replica.forgetRevisions(andServer: true)
     }
 
-    /// Removes from the server the large values that no record uses, and sends again those that it has lost.
-    /// ``run()`` does this once a day.
+    /// Removes from the server the large values that no record has used for a week, and sends again those that it has
+    /// lost. ``run()`` does this once a day.
     ///
-    /// - Parameter grace: How long this store must have seen a value unused. It covers uploads that are under way,
-    ///   and deletions that an offline device may yet overrule.
     /// - Returns: The size of the values that were removed, in bytes.
     @discardableResult
-    public func reclaimSpace(unusedFor grace: Duration = .seconds(7 * 24 * 3600)) async throws -> Int {
+    public func reclaimSpace() async throws -> Int {
+        try await reclaimSpace(onServer: .seconds(7 * 24 * 3600), onDevice: Self.keepingPeriod)
+    }
+
+    /// Does what ``reclaimSpace()`` does, sooner. It also drops this device's ``recentlyDeleted()`` models of that age.
+    ///
+    /// - Parameter grace: How long this store must have seen a value unused, or a model deleted. It covers uploads that
+    ///   are under way, and deletions that an offline device may yet overrule.
+    /// - Returns: The size of the values that were removed from the server, in bytes.
+    @discardableResult
+    public func reclaimSpace(unusedFor grace: Duration) async throws -> Int {
+        try await reclaimSpace(onServer: grace, onDevice: min(grace, Self.keepingPeriod))
+    }
+
+    private func reclaimSpace(onServer grace: Duration, onDevice age: Duration) async throws -> Int {
         try await exchange { exchange in
-            try await exchange.join()
             _ = try replica.captureChanges(&exchange.tally)
+            try replica.forgetDeleted(olderThan: age, tidiesFiles: true)
+            try await exchange.join()
             return try await exchange.reclaimSpace(after: grace)
         }
     }
 
     /// Runs `body` while the status says that the engine is syncing.
-    func exchange<Result>(
-        progress: (@Sendable (SyncReport) -> Void)? = nil, _ body: (inout Exchange) async throws -> Result
+    package nonisolated(nonsending) func exchange<Result>(
+        progress: (@Sendable (SyncReport) -> Void)? = nil, _ body: nonisolated(nonsending) (inout Exchange) async throws -> Result
     ) async throws -> Result {
         var exchange: Exchange = Exchange(replica: replica, server: server)
         (exchange.board, exchange.progress) = (board, progress)

@@ -9,7 +9,7 @@ import SwiftData
 /// ```
 ///
 /// Only ``SyncEngine`` reads these. CloudKit has nothing like them.
-public protocol SyncedModel: PersistentModel {
+public protocol SyncedModel: PersistentModel, _GroupedModel {
     /// The attributes that identify a model across devices.
     ///
     /// Models that have the same values in all of them become one, which has the relationships of both. A model
@@ -28,4 +28,7 @@ extension SyncedModel {
 
     /// No groups: each field merges by itself.
     public static var syncGroups: [[PartialKeyPath<Self>]] { [] }
+
+    /// The groups, as a context reads them.
+    public static var _groups: [[AnyKeyPath]] { syncGroups }
 }

@@ -40,9 +40,9 @@ extension CouchDBSyncServer {
         var (response, feed) = try await read([
             ("limit", "\(request.limit)"), ("include_docs", "true"), ("conflicts", "true"),
         ])
-        var hasMore: Bool = response.isCut || feed.rows.count >= request.limit
-        // The first document alone is larger than any record.
-        if response.isCut && feed.rows.isEmpty { (response, feed) = try await read([("limit", "1")]) }
+        var hasMore: Bool = feed.isPartial || feed.rows.count >= request.limit
+        // The first document alone is larger or deeper than any record.
+        if feed.isPartial && feed.rows.isEmpty { (response, feed) = try await read([("limit", "1")]) }
         guard response.status == 200, let end = feed.end else { throw client.failure(response) }
         var records: [SyncRecord] = []
         for document in feed.rows.compactMap(Document.init(row:)) {
@@ -62,7 +62,7 @@ extension CouchDBSyncServer {
         guard !token.anchors.isEmpty else { return }
         let revisions: [String: String] = Dictionary(token.anchors.map { ($0.name, $0.revision) }) { $1 }
         let difference: CouchDBClient.Response = try await client.send(
-            "POST", "/_revs_diff", body: .json(JSON(members: revisions.mapValues { JSON([JSON($0)]) })))
+            "POST", "/_revs_diff", body: .json(.object(revisions.mapValues { JSON([JSON($0)]) })))
         guard difference.status == 200 else { throw client.failure(difference) }
         let missing: [String] = difference.json.members.keys.filter { revisions[$0] != nil }
         guard !missing.isEmpty else { return }
@@ -83,35 +83,30 @@ extension CouchDBSyncServer {
     }
 }
 
-/// A reply of `_changes`. One that was cut ends with its last whole row.
+/// A reply of `_changes`.
 private struct Feed {
-    private(set) var rows: [[String: JSON]] = []
+    let rows: [[String: JSON]]
     /// Where the next page starts, or `nil` if the reply makes no sense.
-    private(set) var end: String?
-    private(set) var pending: Int?
+    let end: String?
+    let pending: Int?
+    /// Whether the reply was cut, or has a document that cannot be read. It then ends with the last row before that.
+    let isPartial: Bool
 
     init(_ response: CouchDBClient.Response) {
-        var hasResults: Bool = false
-        do {
-            try JSONScanner.scan(response.body) { scanner in
-                try scanner.members { scanner, name in
-                    guard name == "results" else {
-                        let value: JSON = JSON(text: try scanner.value())
-                        if name == "last_seq" { end = value.sequence }
-                        if name == "pending" { pending = value.integer.map { min(max(0, $0), 1 << 40) } }
-                        return
-                    }
-                    hasResults = true
-                    try scanner.elements { scanner in
-                        var row: [String: JSON] = [:]
-                        try scanner.members { row[$1] = JSON(text: try $0.value()) }
-                        rows.append(row)
-                    }
-                }
-            }
-            if !hasResults { end = nil }
-        } catch {
-            end = response.isCut ? rows.last?["seq"]?.sequence : nil
+        let json: JSON = response.json
+        let results: [JSON]? = json["results"]?.elements
+        isPartial = response.body.starts(with: #"{"results":["#.utf8) && results == nil
+        pending = json["pending"]?.integer.map { min(max(0, $0), 1 << 40) }
+        guard isPartial else {
+            rows = results?.map(\.members) ?? []
+            end = results == nil ? nil : json["last_seq"]?.sequence
+            return
         }
+        // CouchDB writes each row on a line of its own.
+        let lines: [Data] = response.body.split(separator: UInt8(ascii: "\n"))
+        rows = Array(
+            lines.dropFirst().lazy.map { JSON(text: $0.last == UInt8(ascii: ",") ? $0.dropLast() : $0).members }
+                .prefix { $0["seq"] != nil })
+        end = rows.last?["seq"]?.sequence
     }
 }

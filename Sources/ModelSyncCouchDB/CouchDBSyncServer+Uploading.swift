@@ -64,14 +64,13 @@ extension CouchDBSyncServer {
             let wanted: JSON = ["id": JSON(winner.name), "rev": JSON(revision)]
             let response: CouchDBClient.Response = try await client.send(
                 "POST", "/_bulk_get", body: .json(["docs": JSON([wanted])]))
-            guard !response.isCut else { return winner }
-            guard let results = response.json["results"]?.elements else { throw client.failure(response) }
+            guard response.status == 200 else { throw client.failure(response) }
+            guard let results = response.json["results"]?.elements else { return winner }
             losers += results.flatMap { $0["docs"]?.elements ?? [] }.compactMap {
                 $0["ok"].flatMap { Document($0.members)?.record }
             }
         }
-        guard !losers.isEmpty, let branches = try? ([winner] + losers).map({ try RecordContent($0.body) }),
-            let body = RecordContent.joining(branches)?.body(),
+        guard !losers.isEmpty, let body = SyncRecord.joining(([winner] + losers).map(\.body)),
             let json = Document.json(
                 for: SyncRecord(name: winner.name, revision: winner.revision, body: body)),
             case .accepted(let revision) = try await write([json])[0]
@@ -93,12 +92,14 @@ extension CouchDBSyncServer {
             "POST", "/_all_docs",
             query: withDocuments ? [("include_docs", "true"), ("conflicts", "true")] : [],
             body: .json(["keys": JSON(names.map { JSON($0) })]))
-        if response.isCut && withDocuments {
+        let rows: [JSON]? = response.json["rows"]?.elements
+        // Some document is larger or deeper than any record.
+        if rows == nil && response.status == 200 && withDocuments {
             guard names.count > 1 else { return try await read(names, withDocuments: false) }
             let middle: Int = names.startIndex + names.count / 2
             return try await read(names[..<middle]).merging(read(names[middle...])) { $1 }
         }
-        guard let rows = response.json["rows"]?.elements else { throw client.failure(response) }
+        guard let rows else { throw client.failure(response) }
         var records: [String: SyncRecord] = [:]
         for document in rows.compactMap({ Document(row: $0.members) }) {
             records[document.record.name] = try await resolve(document)

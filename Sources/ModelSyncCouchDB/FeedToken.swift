@@ -1,7 +1,7 @@
 import Foundation
 import ModelSync
 
-/// A place in a database's changes. With only a sequence, its text is CouchDB's own, as in the first release.
+/// A place in a database's changes. With only a sequence, its text is CouchDB's own.
 struct FeedToken {
     /// The shards' changes come interleaved, so the last one that was seen need not be the newest.
     private static let anchorLimit: Int = 16

@@ -10,7 +10,7 @@ enum Blanks {
     private struct Kind: Hashable {
         let classes: [ObjectIdentifier]
         let version: Schema.Version
-        let rule: ConflictRule
+        let rules: ObjectIdentifier
     }
 
     private static var schemas: [[ObjectIdentifier]: Schema] = [:]
@@ -24,13 +24,13 @@ enum Blanks {
         return schema
     }
 
-    static func store(_ schema: Schema, _ rule: ConflictRule) throws -> Connection {
+    static func store(_ schema: Schema, _ rules: any SyncRules) throws -> Connection {
         let kind: Kind = Kind(
-            classes: schema.classes.map(ObjectIdentifier.init), version: schema.version, rule: rule)
+            classes: schema.classes.map(ObjectIdentifier.init), version: schema.version, rules: ObjectIdentifier(type(of: rules)))
         if let template = stores[kind] { return try template.makeCopy() }
         let container: ModelContainer = try ModelContainer(
             for: schema, configurations: ModelConfiguration(isStoredInMemoryOnly: true))
-        _ = try Replica(container, rule: rule, inlineLimit: 0)
+        _ = try Replica(container, storeName: nil, rules: rules, inlineLimit: SyncEngine.Options().inlineLimit)
         let template: DatabaseTemplate = try DatabaseTemplate(
             copying: container.database.stores[0].copyToMemory())
         stores[kind] = template

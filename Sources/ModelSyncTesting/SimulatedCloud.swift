@@ -16,7 +16,7 @@ import SwiftDataSQLite
 public final class SimulatedCloud {
     /// What happens when two devices change one record. Which of these CloudKit does is not documented.
     public enum MergeRule: CaseIterable, Sendable {
-        /// The later upload wins each field that it changed, and a deletion wins over an edit.
+        /// Each field merges by itself, and a deletion wins over an edit.
         case fields
         /// The later upload replaces the record, even a deleted one.
         case wholeRecord
@@ -27,7 +27,7 @@ public final class SimulatedCloud {
         fileprivate let copy: ConnectionBox
     }
 
-    private let rule: ConflictRule
+    private let cloudKit: CloudKitRules?
     private var random: SplitMix64
     private var madeServer: LocalSyncServer?
     private var devices: [SimulatedDevice] = []
@@ -38,11 +38,11 @@ public final class SimulatedCloud {
     /// - Parameters:
     ///   - seed: Decides the order of delivery.
     ///   - merge: What happens when two devices change one record.
-    ///   - keepsIntent: Pass `false` to take away what CloudKit does not promise. A cascade then wins over a move, each
-    ///     field merges by itself, and identities and former names count for nothing. ``MergeRule/wholeRecord`` never has those.
+    ///   - keepsIntent: Pass `false` to take away what CloudKit does not promise. The later upload then wins, a cascade
+    ///     beats a move, and groups, identities and former names count for nothing. ``MergeRule/wholeRecord`` never has those.
     public init(seed: UInt64, merge: MergeRule = .fields, keepsIntent: Bool = true) {
         random = SplitMix64(seed: seed)
-        rule = merge == .wholeRecord ? .wholeRecord : keepsIntent ? .intent : .fields
+        cloudKit = merge == .fields && keepsIntent ? nil : CloudKitRules(merge)
     }
 
     /// Adds a device that has an empty store in memory. Devices can have different versions of the models.
@@ -52,12 +52,33 @@ public final class SimulatedCloud {
 
     /// Adds a device that has an empty store in memory.
     public func makeDevice(for schema: Schema) throws -> SimulatedDevice {
-        try addDevice(schema, copying: nil)
+        try addDevice(schema, migrationPlan: nil, copying: nil)
     }
 
     /// Adds a device whose store is a copy of what another has saved, as after a restore onto a new phone.
     public func makeDevice(copying original: SimulatedDevice) throws -> SimulatedDevice {
-        try addDevice(original.context.container.schema, copying: original)
+        let container: ModelContainer = original.context.container
+        return try addDevice(container.schema, migrationPlan: container.migrationPlan, copying: original)
+    }
+
+    /// Opens what a device has saved with another version of the models, and returns the device that takes its place.
+    public func upgrade(
+        _ device: SimulatedDevice, to schema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)? = nil
+    ) throws -> SimulatedDevice {
+        let successor: SimulatedDevice = try addDevice(schema, migrationPlan: migrationPlan, copying: device)
+        devices.removeAll { $0 === device }
+        return successor
+    }
+
+    /// The records that the cloud has now, deleted ones too.
+    public func records() async throws -> [SyncRecord] {
+        var page = ChangePage(records: [], token: "0", hasMore: true)
+        var all: [SyncRecord] = []
+        while page.hasMore {
+            page = try await server().changes(since: page.token, limit: SyncRecord.batchLimit)
+            all += page.records
+        }
+        return all
     }
 
     /// Returns all that the cloud holds now.
@@ -81,7 +102,7 @@ public final class SimulatedCloud {
             for device in devices.shuffled(using: &random) {
                 moved += try await device.push() + device.pull()
             }
-        } while try moved > 0 || devices.contains { try $0.hasUploads }
+        } while try moved > 0 || devices.contains { try $0.isBusy }
     }
 
     private func server() throws -> LocalSyncServer {
@@ -90,9 +111,12 @@ public final class SimulatedCloud {
         return server
     }
 
-    private func addDevice(_ schema: Schema, copying original: SimulatedDevice?) throws -> SimulatedDevice {
-        let device: SimulatedDevice = try SimulatedDevice(
-            schema, copying: original, server: server(), rule: rule, clock: clock, seed: random.next())
+    private func addDevice(
+        _ schema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)?, copying original: SimulatedDevice?
+    ) throws -> SimulatedDevice {
+        let device = try SimulatedDevice(
+            schema, migrationPlan: migrationPlan, copying: original, server: server(), cloudKit: cloudKit, clock: clock,
+            seed: random.next())
         devices.append(device)
         return device
     }

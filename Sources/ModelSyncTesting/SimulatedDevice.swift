@@ -4,110 +4,123 @@ import RowStore
 import SwiftData
 import SwiftDataSQLite
 
-/// One device of a ``SimulatedCloud``. It is offline except while it pushes or pulls.
+/// One device of a ``SimulatedCloud``. It is offline except while it pushes, pulls or syncs.
 ///
 /// Its to-many arrays come back shuffled after a save, as Apple's do, so a test cannot lean on their order.
 @MainActor
 public final class SimulatedDevice {
     /// The device's context. It does not autosave.
     public let context: ModelContext
+    /// The device's engine, for its status and for `recentlyDeleted()`. Sync through the device's own calls.
+    public let engine: SyncEngine
 
-    private let server: LocalSyncServer
-    private let replica: Replica
-    private var random: SplitMix64
-    private var token: String?
-    /// Records on their way. An old revision can still be here after a newer one has been delivered.
-    private var waiting: [SyncRecord] = []
-    private var delivered: [SyncRecord] = []
+    /// How far the device's clock is ahead of the true time.
+    public var clockError: Duration {
+        get { .milliseconds(clockOffset.withLock { $0 }) }
+        set { clockOffset.withLock { $0 = newValue / .milliseconds(1) } }
+    }
+
+    /// Whether the store was migrated, and so may have more than the schema names.
+    let isMigrated: Bool
+    let link: SimulatedLink
+    private let clockOffset: Locked<Double>
     /// Whether the cloud may have lost something. An engine looks at the changes before it uploads, and so finds out.
-    private var isInDoubt: Bool = false
+    private var isInDoubt: Bool
 
-    var hasUploads: Bool {
-        get throws { try replica.hasUnsentRecords() }
+    var isBusy: Bool {
+        get throws { try engine.replica.hasUnsentRecords() || engine.replica.awaitsDownload() }
     }
 
     init(
-        _ schema: Schema, copying original: SimulatedDevice?, server: LocalSyncServer, rule: ConflictRule,
-        clock: SimulatedClock, seed: UInt64
+        _ schema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)?, copying original: SimulatedDevice?,
+        server: LocalSyncServer, cloudKit: CloudKitRules?, clock: SimulatedClock, seed: UInt64
     ) throws {
-        var random: SplitMix64 = SplitMix64(seed: seed)
-        let container: ModelContainer = try ModelContainer(
-            for: schema, migrationPlan: nil, configurations: [ModelConfiguration(isStoredInMemoryOnly: true)],
-            copy: original?.context.container.database.stores[0].copyToMemory() ?? Blanks.store(schema, rule))
-        container.database.shuffler = Shuffler(seed: random.next())
-        var names: SplitMix64 = SplitMix64(seed: random.next())
-
-        try container.database.stores[0].read { reader in
-            reader.connection.replaceFunction("random", argumentCount: 0) {
-                .integer(Int64(bitPattern: names.next()))
-            }
-            reader.connection.replaceFunction("julianday", argumentCount: 1) { .real(clock.readJulianDay()) }
+        var random = SplitMix64(seed: seed)
+        var names = SplitMix64(seed: random.next())
+        let rules: any SyncRules = cloudKit ?? LaterEditWins()
+        let offset = Locked<Double>(original?.clockOffset.withLock { $0 } ?? 0)
+        let connection: Connection =
+            try original?.context.container.database.stores[0].copyToMemory() ?? Blanks.store(schema, rules)
+        connection.replaceFunction("random", argumentCount: 0) { .integer(Int64(bitPattern: names.next())) }
+        connection.replaceFunction("julianday", argumentCount: 1) {
+            .real(clock.readJulianDay(addingMilliseconds: offset.withLock { $0 }))
         }
-        self.context = ModelContext(container)
+        isMigrated = original.map { $0.isMigrated || $0.context.container.schema !== schema } ?? false
+        let container = try ModelContainer(
+            for: schema, migrationPlan: migrationPlan, configurations: [ModelConfiguration(isStoredInMemoryOnly: true)],
+            copy: connection, migrates: isMigrated)
+        container.database.shuffler = Shuffler(seed: random.next())
+        context = ModelContext(container)
         context.autosaveEnabled = false
-        self.server = server
-        self.replica = try Replica(container, rule: rule, inlineLimit: SyncEngine.Options().inlineLimit)
-        self.random = random
-        guard let original else { return }
-        (token, waiting, isInDoubt) = (original.token, original.waiting, original.isInDoubt)
+        clockOffset = offset
+        isInDoubt = original?.isInDoubt ?? false
+        link = SimulatedLink(to: server, cloudKit: cloudKit, seed: random.next())
+        link.flight = original?.link.flight ?? link.flight
+        engine = try SyncEngine(container: container, store: nil, server: link, options: SyncEngine.Options(), rules: rules)
     }
 
     /// Saves, uploads, and returns the number of records that the cloud accepted.
     @discardableResult
     public func push() async throws -> Int {
         try context.save()
-        if isInDoubt { try await collectChanges() }
-        var exchange: Exchange = Exchange(replica: replica, server: server)
-        try await exchange.upload()
-        return try exchange.tally.result().uploaded
+        return try await connected {
+            if isInDoubt { try await link.collect() }
+            isInDoubt = false
+            return try await engine.exchange { exchange in
+                try await exchange.upload()
+                return try exchange.tally.result().uploaded
+            }
+        } ?? 0
     }
 
     /// Delivers a seeded choice of the waiting records, in any order, and returns how many.
     ///
-    /// Now and then a record that came before comes again with them. That is not counted.
+    /// Now and then a record that came before comes again with them. That is not counted. If some are left waiting, the
+    /// download is unfinished, and our engine keeps deleted rows until it ends.
     ///
     /// - Parameter limit: The most records to deliver, or `nil` for all.
     @discardableResult
     public func pull(limit: Int? = nil) async throws -> Int {
-        let mark: Int64? = try replica.echoMark()
-        try await collectChanges()
-        waiting = try replica.news(among: waiting).shuffled(using: &random)
-        let chosen: [SyncRecord] = waiting.suffix(max(0, limit ?? .max))
-        waiting.removeLast(chosen.count)
-        var records: [SyncRecord] = chosen
-        if random.next() % 3 == 0, let again = delivered.randomElement(using: &random) {
-            records.append(again)
+        let limit: Int = max(0, limit ?? .max)
+        link.recordLimit = limit
+        defer { link.recordLimit = .max }
+        try await connected { try await engine.exchange { try await $0.downloadAndResend() } }
+        try await engine.exchange { exchange in
+            try await exchange.downloadLargeValues()
+            _ = try exchange.tally.result()
         }
-        delivered = (delivered + chosen).suffix(SyncRecord.batchLimit)
-        var exchange: Exchange = Exchange(replica: replica, server: server)
-        for start in stride(from: 0, through: records.count, by: SyncRecord.batchLimit) {
-            try replica.receive(
-                Array(records[start...].prefix(SyncRecord.batchLimit)), token: nil,
-                isLast: start + SyncRecord.batchLimit > records.count, &exchange.tally)
-        }
-        if waiting.isEmpty { try replica.resendUnlisted(upTo: mark) }
-        try await exchange.downloadLargeValues()
-        _ = try exchange.tally.result()
-        return chosen.count
+        return limit - max(0, link.recordLimit)
+    }
+
+    /// Runs the engine's `sync()` over a connection that breaks, and returns whether it finished. It does not save.
+    ///
+    /// - Parameter requests: How many requests are answered, each with a few records. The next one gets no reply, although
+    ///   the cloud may have stored some of its records. With `nil`, the connection holds.
+    @discardableResult
+    public func sync(breakingAfter requests: Int? = nil) async throws -> Bool {
+        link.requestLimit = requests ?? .max
+        defer { link.requestLimit = .max }
+        return try await connected { try await engine.syncHere(progress: nil) } != nil
     }
 
     /// Records that are on their way stay so until the device finds that the cloud has lost some of them.
     func cloudWasRestored() {
-        (delivered, isInDoubt) = ([], true)
+        link.flight.delivered = []
+        isInDoubt = true
     }
 
-    private func collectChanges() async throws {
-        var hasMore: Bool = true
-        while hasMore {
-            do {
-                let page: ChangePage = try await server.changes(since: token, limit: SyncRecord.batchLimit)
-                waiting += page.records
-                (token, hasMore) = (page.token, page.hasMore)
-            } catch let error as SyncError where error.kind == .serverReset {
-                try replica.forgetRevisions(andServer: false)
-                (token, waiting) = (nil, [])
-            }
+    /// Returns `nil` if the connection broke.
+    @discardableResult
+    private func connected<Result>(_ body: () async throws -> Result) async throws -> Result? {
+        do {
+            return try await body()
+        } catch let error as SyncError where error.kind == .unreachable {
+            return nil
+        } catch let error as SyncError where error.kind == .serverReset {
+            try engine.replica.forgetRevisions(andServer: false)
+            link.flight = SimulatedLink.Flight(pageCount: link.flight.pageCount)
+            isInDoubt = false
+            return try await connected(body)
         }
-        isInDoubt = false
     }
 }

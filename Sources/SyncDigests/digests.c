@@ -63,8 +63,7 @@ void sync_sha256_finish(sync_sha256 *hash, uint8_t digest[32]) {
     for (int place = 0; place < 32; place++) digest[place] = (uint8_t)(hash->state[place / 4] >> (24 - 8 * (place % 4)));
 }
 
-uint64_t sync_fnv1a(const void *bytes, size_t count) {
-    uint64_t hash = 0xcbf29ce484222325;
+uint64_t sync_fnv1a(uint64_t hash, const void *bytes, size_t count) {
     for (size_t place = 0; place < count; place++) hash = (hash ^ ((const uint8_t *)bytes)[place]) * 0x100000001b3;
     return hash;
 }

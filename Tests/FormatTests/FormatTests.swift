@@ -59,7 +59,11 @@ import Testing
         try other.only(Archive.self).expectFilled(pages: ["A", "B", "C"])
         let report = try await SyncEngine(container: store.open(Archive.self).container, server: server())
             .sync()
-        #expect(report.uploaded == 1 && report.downloaded == 0)
+        // The second release left the removed page's values on the server.
+        #expect(report.uploaded == (version == "format-2" ? 2 : 1))
+        #expect(report.downloaded == 0)
+        let bodies = try await server().changes(since: nil, limit: 99).records.map(\.body)
+        #expect(!bodies.contains { $0.firstRange(of: Data("t:gone".utf8)) != nil })
         try await engine.sync()
         try other.only(Archive.self).expectFilled(pages: ["C", "A", "B"])
     }

@@ -83,21 +83,23 @@ import Testing
         #expect(try await settled() == ["Q QX6000 XY"])
     }
 
-    @Test(arguments: [0, 1]) func aLargeValueThatWasNeverSentGivesWayToTheOldOne(first: Int) async throws {
+    @Test(arguments: [0, 1], [true, false]) func aLargeValueThatWasNeverSentComesBackWithItsRow(first: Int, isCaptured: Bool) async throws {
         try bin("X", on: 0).blob = new
         try devices[0].context.save()
         // A new engine captures the edit.
-        _ = try Device(server, store: devices[0].store, model: Bin.self)
+        if isCaptured { _ = try Device(server, store: devices[0].store, model: Bin.self) }
         try deletePAndMoveX()
         try await sync(first)
-        #expect(try await settled() == ["Q QX5000 XY"])
+        #expect(try await settled() == ["Q QX6000 XY"])
     }
 
     @Test(arguments: [0, 2]) func anEditThatIsTooLargeDoesNotMakeTheDeletionWin(editor: Int) async throws {
         try bin("Y", on: editor).name = String(repeating: "y", count: SyncRecord.sizeLimit)
         #expect(await devices[editor].failure()?.kind == .badRecords)
         try deletePAndMoveX()
-        try await sync(0, 2)
+        try await sync(0, 2, 1)
+        #expect(await devices[editor].failure()?.problems.map(\.property) == ["name"])
+        try devices[editor].context.only(Bin.self) { $0.name.count > 1 }.name = "Y"
         #expect(try await settled() == ["Q QX5000 XY"])
     }
 

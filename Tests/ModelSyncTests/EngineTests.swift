@@ -77,7 +77,7 @@ import WorkerSupport
         #expect(try await upgraded.sync() == [0, 0])
     }
 
-    @Test func anImportRunsNoDeleteRule() async throws {
+    @Test func aCascadeTakesNothingThatItsDeviceHadNotSeen() async throws {
         let (one, other) = (try Device(server, model: Ledger.self), try Device(server, model: Ledger.self))
         let ledger = try one.context.saved(Ledger("a"))
         try await one.sync()
@@ -86,9 +86,7 @@ import WorkerSupport
         try await other.sync()
         one.context.delete(ledger)
         for device in [one, other] { try await device.sync() }
-        for device in [one, other] {
-            #expect(try device.context.all(Posting.self).map(\.ledger) == [nil, nil, nil])
-        }
+        for device in [one, other] { #expect(try device.context.only(Ledger.self).postings?.count == 3) }
     }
 
     @Test func aSchemaThatBreaksCloudKitsRulesIsRefused() {

@@ -73,16 +73,19 @@ import Testing
             ])
     }
 
-    @Test(arguments: Form.allCases, [true, false]) func anItemAddedToADeletedListCanBeAdopted(
+    @Test(arguments: Form.allCases, [true, false]) func aListStaysForARowThatItsDeletionHadNotSeen(
         form: Form, addIsFirst: Bool
     ) async throws {
         let pair = try await Pair(.intent, form, "A")
         try pair.list(pair.one).append(Card("N"))
         pair.other.context.delete(try board("P", on: pair.other))
-        try await (addIsFirst ? pair.one : pair.other).push()
-        try await pair.cloud.settle()
-        try pair.list(pair.other, "Q").adopt(Board.property(form).strays(in: pair.other.context))
-        #expect(try await pair.settled("Q") == "N")
+        let devices = addIsFirst ? [pair.one, pair.other] : [pair.other, pair.one]
+        for device in devices {
+            try device.context.save()
+            try await device.sync()
+        }
+        #expect(try pair.list(devices[1]).elements.names == "N", "The second to sync mends it by itself.")
+        #expect(try await pair.settled() == "N")
     }
 
     @Test func anItemWhoseEntryCameFirstIsNotLeftUnseen() async throws {
@@ -95,24 +98,22 @@ import Testing
             waits += try pair.list(pair.other).hiddenCount
             pair.other.context.delete(try board("P", on: pair.other))
             try await pair.other.push()
-            try await pair.cloud.settle()
-            #expect(try Board.$cards.strays(in: pair.one.context).map { $0.element?.name } == ["N"])
+            #expect(try await pair.settled() == "N")
         }
         #expect(waits > 0)
     }
 
-    @Test(arguments: Form.allCases, [true, false]) func aRowsListAndPositionComeFromOneDevice(
+    @Test(arguments: Form.allCases, [true, false]) func aMoveToAnotherListBeatsALaterDrag(
         form: Form, moveIsFirst: Bool
     ) async throws {
         let pair = try await Pair(.intent, form, "A X B")
         try pair.list(pair.one, "Q").append(contentsOf: [Card](named: "a b c"))
         try await pair.cloud.settle()
         try pair.list(pair.one, "Q").move([pair.card("X", on: pair.one)], before: nil)
+        try pair.one.context.save()
         try pair.list(pair.other).move(fromOffsets: [1], toOffset: 0)
         try await (moveIsFirst ? pair.one : pair.other).push()
-        #expect(
-            try await [pair.settled(), pair.settled("Q")]
-                == (moveIsFirst ? ["X A B", "a b c"] : ["A B", "a b c X"]))
+        #expect(try await [pair.settled(), pair.settled("Q")] == ["A B", "a b c X"])
     }
 
     @Test(arguments: Form.allCases) func aDragInADeletedListGivesWayToAMoveOutOfIt(form: Form) async throws {

@@ -81,7 +81,7 @@ final class Switched: SyncServer {
         }
     }
 
-    @Test func aServerOfTheFirstReleaseIsPolled() async throws {
+    @Test func aServerWithOnlyTheRequiredMethodsIsPolled() async throws {
         let server = Intercepted(base: try LocalSyncServer()) { try await $0() }
         let (one, other) = (try Device(server), try Device(server, pollInterval: .milliseconds(20)))
         try await Device.running([other]) {

@@ -209,7 +209,7 @@ private struct Damaging: SyncServer {
 
     @Test func aDamagedLocalCopyIsFilledAgain() async throws {
         let (one, ours, other, theirs) = try await ServerTests().twoDevices(LocalSyncServer())
-        try Connection(path: one.store.url.path).run(#"UPDATE "$sync.records" SET content = x'00'"#)
+        try Connection(path: one.store.url.path).run(#"UPDATE "$sync.records" SET body = x'00'"#)
         ours.count = 3
         for device in [one, other] { try await device.sync() }
         #expect("\(theirs.title) \(theirs.count)" == "start 3")
@@ -221,7 +221,7 @@ private struct Damaging: SyncServer {
         try one.context.saved(Note("new"))
         let file = try Connection(path: one.store.url.path)
         try file.run(#"UPDATE Note SET "$id" = ?1"#, [.integer(number)])
-        try file.run(#"UPDATE "$sync.changed" SET firstTime = ?1, lastTime = ?1"#, [.integer(number)])
+        try file.run(#"UPDATE "$edits" SET firstTime = ?1, time = ?1, row = iif(row = 2, ?1, row)"#, [.integer(number)])
         for device in [one, other] { try await device.sync() }
         #expect(try other.titles == ["new"])
     }

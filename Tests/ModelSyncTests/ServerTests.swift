@@ -79,11 +79,12 @@ import Testing
         return (one, note, other, try other.context.only(Note.self))
     }
 
-    @Test(arguments: Kind.available) func editsMergeByFieldAndTheLaterUploadWins(kind: Kind) async throws {
+    @Test(arguments: Kind.available) func editsMergeByFieldAndTheLaterEditWins(kind: Kind) async throws {
         let (one, ours, other, theirs) = try await twoDevices(kind.make())
         (ours.title, ours.count) = ("first", 1)
         (theirs.title, theirs.real) = ("second", 2)
-        for device in [one, other, one] { try await device.sync() }
+        for device in [one, other] { try device.context.save() }
+        for device in [other, one, other] { try await device.sync() }
         for note in [ours, theirs] { #expect(note.title == "second" && note.count == 1 && note.real == 2) }
     }
 

@@ -4,8 +4,15 @@ import SwiftData
 
 /// Sync of a direct list through the embedded server, all in files.
 enum SyncWorkloads {
-    /// The seconds to create and save a list, to sync it for the first time, to sync one move, and for ``RawSync``.
-    private typealias Sample = (create: Double, first: Double, move: Double, raw: Double)
+    /// In seconds.
+    private struct Sample {
+        let create: Double
+        let upload: Double
+        let download: Double
+        let move: Double
+        /// Deleting the list, and syncing that to the second device.
+        let deletion: Double
+    }
 
     static func run() async throws -> [Comparison] {
         var samples: [Int: [Sample]] = [:]
@@ -19,43 +26,63 @@ enum SyncWorkloads {
         }
         return [
             Comparison(
-                workload: "First sync of 100,000 records",
-                values: (result(100_000, \.first), result(10_000, \.first)),
+                workload: "First upload of 100,000 records",
+                values: (result(100_000, \.upload), result(10_000, \.upload)),
                 baseline: "10,000", limit: 15),
             Comparison(
-                workload: "First sync of 100,000 records",
-                values: (result(100_000, \.first), result(100_000, \.create)),
-                baseline: "creating and saving them", limit: 10),
+                workload: "First upload of 100,000 records",
+                values: (result(100_000, \.upload), result(100_000, \.create)),
+                baseline: "creating and saving them", limit: 8),
             Comparison(
-                workload: "Raw SQLite's writes alone, of that first sync",
-                values: (result(100_000, \.raw), result(100_000, \.create)),
-                baseline: "creating and saving them", limit: nil),
+                workload: "First download of 100,000 records",
+                values: (result(100_000, \.download), result(100_000, \.create)),
+                baseline: "creating and saving them", limit: 8),
             Comparison(
                 workload: "Sync one move among 100,000 records",
                 values: (result(100_000, \.move), result(1_000, \.move)),
                 baseline: "among 1,000", limit: 2),
+            Comparison(
+                workload: "Delete a list of 10,000, on two devices",
+                values: (result(10_000, \.deletion), result(10_000, \.create)),
+                baseline: "creating and saving them", limit: nil),
         ]
     }
 
+    private static func seconds(_ work: () async throws -> Void) async rethrows -> Double {
+        let start: ContinuousClock.Instant = .now
+        try await work()
+        return start.duration(to: .now) / .seconds(1)
+    }
+
     private static func measure(_ count: Int) async throws -> Sample {
-        let store: ScratchStore = try ScratchStore(Recipe.self)
-        let context: ModelContext = try store.open()
-        let (create, recipe): (Double, Recipe) = try timed { try Recipe.filled(count - 1, in: context) }
-        let serverURL: URL = store.url.appendingPathExtension("server")
-        let server: LocalSyncServer = try LocalSyncServer(url: serverURL)
-        var start: ContinuousClock.Instant = .now
-        let engine: SyncEngine = try SyncEngine(container: context.container, server: server)
-        try check(await engine.sync().uploaded == count, "first sync")
-        let first: Double = start.duration(to: .now) / .seconds(1)
+        let stores: [ScratchStore] = try (0..<2).map { _ in try ScratchStore(Recipe.self) }
+        defer { extendLifetime(stores) }
+        let contexts: [ModelContext] = try stores.map { try $0.open() }
+        let (create, recipe): (Double, Recipe) = try timed { try Recipe.filled(count - 1, in: contexts[0]) }
+        let server = try LocalSyncServer(url: stores[0].url.appendingPathExtension("server"))
+        var engines: [SyncEngine] = []
+        let upload: Double = try await seconds {
+            engines.append(try SyncEngine(container: contexts[0].container, server: server))
+            try check(await engines[0].sync().uploaded == count, "a first upload")
+        }
+        let download: Double = try await seconds {
+            engines.append(try SyncEngine(container: contexts[1].container, server: server))
+            try check(await engines[1].sync().downloaded == count, "a first download")
+        }
         var moves: [Double] = []
         for _ in 0..<9 {
             recipe.list.move(fromOffsets: [0], toOffset: count / 2)
-            try context.save()
-            start = .now
-            try check(await engine.sync().uploaded == 1, "a move's sync")
-            moves.append(start.duration(to: .now) / .seconds(1))
+            try contexts[0].save()
+            moves.append(try await seconds { try check(await engines[0].sync().uploaded == 1, "a move") })
         }
-        let raw: Double = try RawSync.replay(store: store.url, server: serverURL)
-        return withExtendedLifetime(store) { (create, first, median(moves), raw) }
+        let deletion: Double = try await seconds {
+            guard count == 10_000 else { return }
+            contexts[0].delete(recipe)
+            try contexts[0].save()
+            for engine in engines { try await engine.sync() }
+            try check(contexts[1].fetchCount(FetchDescriptor<Step>()) == 0, "a deletion")
+        }
+        return Sample(
+            create: create, upload: upload, download: download, move: median(moves), deletion: deletion)
     }
 }

@@ -1,36 +1,95 @@
 import Foundation
+import RowStore
+import SwiftData
 import SwiftDataSQLite
+import SyncMerge
 
-// Names and identifiers come from what is in the file alone, so a copy of the store makes the same ones.
-extension ChangeNotes.Note {
-    /// The change that the note stands for. `fallback` tells it from others if no trigger has seen it.
-    func change(fallback: @autoclosure () -> String) -> Change {
-        let origin: String = first.map { Self.word($0.random) } ?? fallback()
-        return Change(
-            id: last.map(Self.word) ?? origin, origin: origin, time: Int(lastTime ?? first?.time ?? 0))
+/// Names the records of new rows. A name comes from what is in the file alone, so a copy of the store gives the same.
+final class Naming {
+    struct Key: Hashable {
+        let type: ObjectIdentifier
+        let row: Int64
+
+        init(_ type: ModelType, _ row: Int64) {
+            self.type = ObjectIdentifier(type)
+            self.row = row
+        }
     }
 
-    /// The name of a new row's record. Names ascend, which keeps new ones together in every index.
+    let session: Session
+    let all: [RowEdits]
+    /// The rows that have no record, each with its place among all.
+    private(set) var newRows: [Key: Int] = [:]
+    /// By place.
+    var names: [String?]
+    /// The places of the rows that other devices can make too, under the same names.
+    var shared: Set<Int> = []
+
+    init(_ all: [RowEdits], in session: Session) throws {
+        self.session = session
+        self.all = all
+        names = Array(repeating: nil, count: all.count)
+        newRows.reserveCapacity(all.count)
+        var hasRows: [ObjectIdentifier: Bool] = [:]
+        for (place, edits) in all.enumerated() {
+            let key = Key(edits.type, edits.row)
+            if hasRows[key.type] == nil { hasRows[key.type] = try session.records.table.hasRows(ofType: edits.type.name) }
+            if hasRows[key.type] == true, let record = try session.records.record(ofRow: edits.row, edits.type) {
+                names[place] = record.name
+                try session.records.trim()
+                continue
+            }
+            newRows[key] = place
+            guard let name = try identityName(of: edits) else { continue }
+            names[place] = name
+            shared.insert(place)
+        }
+        try DerivedNames(self).assign()
+    }
+
+    func isNew(_ place: Int) -> Bool {
+        newRows[Key(all[place].type, all[place].row)] != nil
+    }
+
+    func place(ofNewRow row: Int64?, in modelClass: _ModelClass) -> Int? {
+        guard let row, let type = session.types.models[modelClass.name] else { return nil }
+        return newRows[Key(type, row)]
+    }
+
+    func name(ofRow row: Int64?, in modelClass: _ModelClass) throws -> String? {
+        try place(ofNewRow: row, in: modelClass).map { try name(at: $0) } ?? session.record(ofRow: row, in: modelClass)?.name
+    }
+
+    /// Names ascend, which keeps new ones together in every index.
     ///
-    /// A row that is older than the triggers is named for its store, its number and its values. So copies of a
-    /// store share a record for a row only if they have the same in it.
-    func recordName(store: String, values: RowValues) -> String {
-        let number: String = String(row &+ 36 * 36 * 36 * 36 * 36, radix: 36)
-        guard let first else {
-            return "\(store.prefix(8).lowercased())\(number)\(fingerprint(values.columns + [.text(store)]))"
+    /// A row that is older than the log is named for its store, its number and its values. So copies of a store share a
+    /// record for such a row only if they have the same in it.
+    func name(at place: Int, values: RowValues? = nil) throws -> String {
+        if let name = names[place] { return name }
+        let edits: RowEdits = all[place]
+        let number = String(edits.row &+ 36 * 36 * 36 * 36 * 36, radix: 36)
+        let name: String
+        if let note = edits.existence, let random = note.value.integer {
+            name = String(note.firstTime, radix: 36) + number + String(UInt64(bitPattern: random) | 1 << 63, radix: 36)
+        } else {
+            let store: String = session.transaction.store.identity.text
+            let columns: [SQLValue] = try values?.columns ?? session.columns(ofRow: edits.row, edits.type) ?? []
+            let all: [SQLValue] = columns + [.text(store), .text(edits.type.name), .integer(edits.row), .integer(0)]
+            let sum = Checksum(PermanentSpelling.array(all.map { PermanentSpelling.value(Value($0)) }))
+            name = store.prefix(8).lowercased() + number + sum.text
         }
-        return String(first.time, radix: 36) + number + Self.word(first.random)
+        names[place] = name
+        return name
     }
 
-    func fingerprint(_ values: [SQLValue]) -> String {
-        var writer: JSONWriter = JSONWriter()
-        writer.array(values + [.text(type), .integer(row), .integer(other)]) {
-            FieldValue.value($1).write(to: &$0)
-        }
-        return Digest.checksum(of: writer.bytes)
-    }
-
-    private static func word(_ random: Int64) -> String {
-        String(UInt64(bitPattern: random) | 1 << 63, radix: 36)
+    /// An identity is not free if the model that has it was given other values since.
+    private func identityName(of edits: RowEdits) throws -> String? {
+        guard !edits.type.declared.identity.isEmpty else { return nil }
+        let values = try RowValues(edits, in: session)
+        guard let name = edits.type.identityName({ values[$0] }) else { return nil }
+        guard let holder = try session.records[name], holder.isShown, let row = holder.row,
+            let columns = try session.columns(ofRow: row, edits.type)
+        else { return name }
+        return edits.type.identityName { columns[$0.column] } == name ? name : nil
     }
 }

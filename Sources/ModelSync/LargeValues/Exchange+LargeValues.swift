@@ -1,10 +1,11 @@
 import Foundation
 import RowStore
 import SwiftData
+import SyncMerge
 
 extension Exchange {
     /// Sends the pieces of a value that the server lacks.
-    mutating func upload(_ value: LargeValue, from source: ValueSource) async throws {
+    nonisolated(nonsending) mutating func upload(_ value: LargeValue, from source: ValueSource) async throws {
         guard let server = server as? any LargeValueServer else { return }
         for index in try await server.missingPieces(of: value) where (0..<value.pieceCount).contains(index) {
             try Task.checkCancellation()
@@ -30,12 +31,10 @@ extension Exchange {
         IncomingValue.removeAll(of: replica.store, except: try wanted())
     }
 
-    private mutating func download(_ value: LargeValue) async throws {
+    private nonisolated(nonsending) mutating func download(_ value: LargeValue) async throws {
         let incoming: IncomingValue = IncomingValue(value, for: replica.store)
         var obstacle: String?
-        if try replica.read({
-            try ValueFiles(reader: $0, inlineLimit: replica.inlineLimit).file(holding: value)
-        }) == nil {
+        if try !replica.read({ try ValueFiles(reader: $0, inlineLimit: replica.inlineLimit).has(value) }) {
             if let server = server as? any LargeValueServer, value.size <= LargeValue.sizeLimit {
                 obstacle = try await incoming.download(from: server) {
                     tally.report.largeValueBytes += $0
@@ -47,18 +46,17 @@ extension Exchange {
         }
         try replica.transaction(&tally) { session in
             let names: [String] = try session.backlog.names(wanting: value)
-            guard let obstacle else { return try Importer(session: session).retry(names) }
+            guard let obstacle else {
+                for name in names { session.touch(name) }
+                return try Projection(session).run(.local)
+            }
             for name in names {
-                let local: LocalRecord? = try session.records.record(named: name)
-                let content: RecordContent? =
-                    try local?.content ?? session.backlog.parked(name).flatMap { try? RecordContent($0.body) }
-                let type: ModelType? = content.flatMap { session.types.models[$0.type] }
-                let attribute: AttributeProperty? = type?.modelClass.attributes.first {
-                    content?.fields[type?.field($0) ?? ""] == .large(value)
+                guard let record = try session.records[name], let type = session.types.models[record.type] else { continue }
+                let attribute: AttributeProperty? = type.modelClass.attributes.first {
+                    record.content[type.field($0)]?.value.large == value
                 }
-                let problem: MalformedRecord = MalformedRecord(
-                    "\(obstacle) its \(attribute?.path ?? "value")", property: attribute?.name)
-                try session.report(problem, in: name, type: content?.type, row: local?.row)
+                let problem = RecordProblem("\(obstacle) its \(attribute?.path ?? "value")", property: attribute?.name)
+                try session.report(problem, in: name, type: type.name, .projection)
             }
         }
     }
@@ -76,57 +74,39 @@ extension Exchange {
         where !stored.contains(value) && value.size <= LargeValue.sizeLimit {
             try await upload(value, from: source)
         }
-        let now: Int = Int(Date().timeIntervalSince1970)
-        var since: [String: Int] = [:]
-        for line in try replica.state("unused")?.split(separator: "\n") ?? [] {
-            since[String(line.prefix { $0 != " " })] = line.split(separator: " ").last.flatMap { Int($0) }
+        let now = Int(Date().timeIntervalSince1970)
+        // A record of a later format may name any of them.
+        let (since, isUnsure): ([String: Int]?, Bool) = try replica.read {
+            (try SyncState($0.connection).decoded(.unusedValues), try Backlog($0.connection).hasParked())
         }
-        var (kept, freed): ([String], Int) = ([], 0)
-        for value in stored where used[value] == nil {
-            let start: Int = min(now, since[value.text] ?? now)
+        var kept: [String: Int] = [:]
+        var freed: Int = 0
+        for value in stored where used[value] == nil && !isUnsure {
+            let start: Int = min(now, max(0, since?[value.text] ?? now))
             if .seconds(now - start) >= grace {
                 try await server.remove(value)
                 freed += value.size
             } else {
-                kept.append("\(value.text) \(start)")
+                kept[value.text] = start
             }
         }
         try replica.transaction(&tally) {
-            try $0.files.tidy()
-            IncomingValue.removeAll(of: $0.store, except: try $0.backlog.wantedValues())
-            try $0.records.setState("unused", to: kept.joined(separator: "\n"))
-            try $0.records.setState("reclaimed", to: "\(now)")
+            IncomingValue.removeAll(of: $0.transaction.store, except: try $0.backlog.wantedValues())
+            try $0.state.set(.unusedValues, encoding: kept)
+            try $0.state.set(.reclaimed, to: "\(now)")
         }
         return freed
     }
 }
 
 extension Replica {
-    /// The values that live records name, parked ones too, each with its bytes if this device has them.
+    /// The values that live records name, each with its bytes if this device has them.
     fileprivate func usedLargeValues() throws -> [LargeValue: ValueSource?] {
         try read { reader in
             var used: [LargeValue: ValueSource?] = [:]
-            let backlog: Backlog = Backlog(reader.connection)
-            for name in try backlog.parkedNames() {
-                // Even a record that cannot be read may name one.
-                let text: String = String(decoding: try backlog.parked(name)?.body ?? Data(), as: UTF8.self)
-                for part in text.components(separatedBy: "\"t:").dropFirst() {
-                    let start: String = part.prefix(90).split(separator: ":").prefix(2).joined(separator: ":")
-                    if let value = LargeValue(text: start) { used[value] = .some(nil) }
-                }
-            }
-            try RecordTable(reader).forEachWithLargeValues { record in
-                guard !record.content.isDeleted else { return }
-                let type: ModelType? = types.models[record.content.type]
-                for case (let field, .large(let value)) in record.content.fields
-                where (used[value] ?? nil) == nil {
-                    if let type,
-                        let attribute = type.modelClass.attributes.first(where: { type.field($0) == field })
-                    {
-                        used[value] = .some(try source(of: value, attribute, row: record.row, type, reader))
-                    } else {
-                        used[value] = .some(try source(of: value, reader))
-                    }
+            try RecordTable(reader.connection).forEachWithLargeValues { record in
+                for value in record.content.largeValues where !record.isDead && (used[value] ?? nil) == nil {
+                    used[value] = .some(try source(of: value, in: record, reader))
                 }
             }
             return used

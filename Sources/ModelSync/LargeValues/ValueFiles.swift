@@ -2,8 +2,9 @@ import Foundation
 import RowStore
 import SwiftData
 import SwiftDataSQLite
+import SyncMerge
 
-/// Turns the columns of attributes into fields and back, without reading a large value into memory.
+/// Turns the columns of attributes into values and back, without reading a large value into memory.
 struct ValueFiles {
     let reader: RowReader
     /// The most bytes of an external value that stay in its record.
@@ -11,68 +12,89 @@ struct ValueFiles {
 
     private var connection: Connection { reader.connection }
 
-    /// The field for a column. A large file is hashed once, which needs a transaction.
-    func field(for column: SQLValue, of attribute: AttributeProperty) throws -> FieldValue {
-        guard attribute.isExternal else { return .value(column) }
-        guard let file = reader.store.file(named: column) else {
-            guard let data = column.blob, data.count > inlineLimit else { return .value(column) }
-            return .large(LargeValue(digest: Digest.of(data), size: data.count))
+    /// The value of a column. A large file is hashed once, which needs a transaction.
+    func value(of column: SQLValue, _ attribute: AttributeProperty) throws -> Value {
+        guard attribute.isExternal else { return Value(column) }
+        guard let original = reader.store.file(named: column) else {
+            guard let data = column.blob, data.count > inlineLimit else { return Value(column) }
+            return Value(LargeValue(digest: Digest.of(data), size: data.count))
         }
-        if let known = try known(column) { return .large(known) }
+        if let known = try known(column) { return Value(known) }
+        let file: URL = existingFile(named: original.lastPathComponent) ?? original
         do {
             let size: Int = try file.resourceValues(forKeys: [.fileSizeKey]).fileSize ?? 0
-            guard size > inlineLimit else { return .value(.blob(try Data(contentsOf: file))) }
+            guard size > inlineLimit else { return Value(.blob(try Data(contentsOf: file))) }
             // A value that can never be sent is not worth reading.
             let digest: String =
-                try size > LargeValue.sizeLimit ? Digest.of(Data(file.path.utf8)) : Digest.of(file: file)
-            let value: LargeValue = LargeValue(digest: digest, size: size)
+                try size > LargeValue.sizeLimit ? Digest.of(Data(original.path.utf8)) : Digest.of(file: file)
+            let value = LargeValue(digest: digest, size: size)
             try remember(column, as: value)
-            return .large(value)
+            return Value(value)
         } catch let error as CocoaError {
-            throw MalformedRecord(
+            throw RecordProblem(
                 "the file of its \(attribute.path) cannot be read: \(error.localizedDescription)",
                 property: attribute.name)
         }
     }
 
-    /// The column for a field, or `nil` if it is a large value that is not on this device.
-    func column(for field: FieldValue, of attribute: AttributeProperty, in transaction: Transaction) throws
-        -> SQLValue?
-    {
-        guard let value = field.large else { return field.value }
-        guard let file = try file(holding: value) else { return nil }
-        guard attribute.isExternal else { return .blob(try Data(contentsOf: file)) }
-        let column: SQLValue = try transaction.externalValue(copying: file)
-        try remember(column, as: value)
-        return column
+    /// The column for a value, or `nil` if it is a large one that is not on this device.
+    func column(for value: Value, _ attribute: AttributeProperty, in transaction: Transaction) throws -> SQLValue? {
+        guard let large = value.large else { return value.column }
+        switch try source(of: large) {
+        case nil:
+            return nil
+        case .data(let data):
+            return .blob(data)
+        case .file(let file):
+            guard attribute.isExternal else { return .blob(try Data(contentsOf: file)) }
+            let column: SQLValue = try transaction.externalValue(copying: file)
+            try remember(column, as: large)
+            return column
+        }
     }
 
-    /// A file that has the whole of a value: that of some row, or one that was just downloaded.
-    func file(holding value: LargeValue) throws -> URL? {
+    func has(_ value: LargeValue) throws -> Bool {
+        try source(of: value) != nil
+    }
+
+    /// The whole of a value: in the file of a row or of a deleted one, just downloaded, or kept by ``keep(_:of:)``.
+    func source(of value: LargeValue) throws -> ValueSource? {
         let names: [String] = try connection.texts(
             #"SELECT file FROM "$sync.files" WHERE value = ?1"#, [.text(value.text)])
-        return
-            (names.compactMap { reader.store.file(named: .text($0)) } + [
-                IncomingValue(value, for: reader.store).file
-            ])
-            .first { FileManager.default.fileExists(atPath: $0.path) }
+        if let file = names.lazy.compactMap(existingFile).first { return .file(file) }
+        let incoming: URL = IncomingValue(value, for: reader.store).file
+        if FileManager.default.fileExists(atPath: incoming.path) { return .file(incoming) }
+        return try connection.value(#"SELECT bytes FROM "$sync.blobs" WHERE value = ?1"#, [.text(value.text)]).blob
+            .map(ValueSource.data)
     }
 
-    /// Where a row's value can be read from, if it is still that value.
-    func source(of value: LargeValue, in column: SQLValue?) throws -> ValueSource? {
-        if let file = try file(holding: value) { return .file(file) }
-        guard let data = column?.blob, FieldValue.large(value).isSame(as: .value(.blob(data))) else {
-            return nil
+    /// Keeps a large value that a row which goes has in its own column. The store keeps those that are in files.
+    func keep(_ column: SQLValue, of attribute: AttributeProperty) throws {
+        guard column.blob != nil, let value = try value(of: column, attribute).large else { return }
+        try connection.run(#"INSERT OR IGNORE INTO "$sync.blobs" VALUES (?1, ?2)"#, [.text(value.text), column])
+    }
+
+    /// Removes what was kept of deleted rows, but for some values, and forgets the files that are gone.
+    func tidy(keeping needed: Set<LargeValue>) throws {
+        if let folder = reader.store.deletedFolder {
+            for name in (try? FileManager.default.contentsOfDirectory(atPath: folder.path)) ?? []
+            where try known(.text(name)).map(needed.contains) != true {
+                try? FileManager.default.removeItem(at: folder.appending(path: name))
+            }
         }
-        return .data(data)
-    }
-
-    /// Forgets the files that are gone.
-    func tidy() throws {
-        for name in try connection.texts(#"SELECT file FROM "$sync.files""#)
-        where !FileManager.default.fileExists(atPath: reader.store.file(named: .text(name))?.path ?? "") {
+        for text in try connection.texts(#"SELECT value FROM "$sync.blobs""#)
+        where LargeValue(text: text).map(needed.contains) != true {
+            try connection.run(#"DELETE FROM "$sync.blobs" WHERE value = ?1"#, [.text(text)])
+        }
+        for name in try connection.texts(#"SELECT file FROM "$sync.files""#) where existingFile(named: name) == nil {
             try connection.run(#"DELETE FROM "$sync.files" WHERE file = ?1"#, [.text(name)])
         }
+    }
+
+    private func existingFile(named name: String) -> URL? {
+        guard let file = reader.store.file(named: .text(name)) else { return nil }
+        return [file, reader.store.deletedFolder?.appending(path: name)].compactMap(\.self)
+            .first { FileManager.default.fileExists(atPath: $0.path) }
     }
 
     private func known(_ column: SQLValue) throws -> LargeValue? {

@@ -93,9 +93,8 @@ extension SyncEngine {
     }
 
     private func awaitChanges() async throws {
-        let (token, mark): (String?, Int64?) = (
-            try replica.state("token"), try replica.echoMark()
-        )
+        let token: String? = try replica.state(.token)
+        let mark: Int64? = try replica.lastAwaitedUpload()
         let page: ChangePage = try await server.changes(
             ChangeRequest(token: token, limit: SyncRecord.batchLimit, pollInterval: options.pollInterval))
         if page.records.isEmpty && !page.hasMore {
@@ -109,11 +108,12 @@ extension SyncEngine {
     }
 
     private func tendLargeValues() async throws {
+        try replica.forgetDeleted(olderThan: Self.keepingPeriod)
         guard server is any LargeValueServer else { return }
         if try !replica.read({ try Backlog($0.connection).wantedValues() }).isEmpty {
             try await exchange { try await $0.downloadLargeValues() }
         }
-        let last: Int = try replica.state("reclaimed").flatMap(Int.init) ?? 0
+        let last: Int = try replica.state(.reclaimed).flatMap(Int.init) ?? 0
         if abs(Int(Date().timeIntervalSince1970) - last) >= Self.reclaimingInterval {
             try await reclaimSpace()
         }

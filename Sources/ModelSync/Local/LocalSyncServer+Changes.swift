@@ -2,7 +2,7 @@ import Foundation
 import SwiftDataSQLite
 
 extension LocalSyncServer {
-    /// How long a request waits. A process of the first release gives no signal, and is noticed only then.
+    /// How long a request waits.
     private static let longestWait: Duration = .seconds(25)
 
     /// Returns the records that changed after a token, oldest first.
@@ -20,7 +20,7 @@ extension LocalSyncServer {
         return try page(for: request)
     }
 
-    private func page(for request: ChangeRequest) throws -> ChangePage {
+    package func page(for request: ChangeRequest) throws -> ChangePage {
         try naming {
             try connection.snapshot {
                 let end: Int64 = try connection.value("SELECT max(sequence) FROM records").integer ?? 0

@@ -7,7 +7,7 @@ public actor LocalSyncServer: SyncServer {
     private static let format: FileFormat = FileFormat(
         name: "sync server's file", applicationID: 0x5377_5379, version: 1)
 
-    /// Tables that a file need not have, and that the first release ignores.
+    /// Tables that a file need not have.
     private static let optionalTables: [String] = [
         "CREATE TABLE IF NOT EXISTS epochs (start INTEGER PRIMARY KEY, mark TEXT NOT NULL)",
         "CREATE TABLE IF NOT EXISTS pieces (value TEXT NOT NULL, number INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (value, number))",

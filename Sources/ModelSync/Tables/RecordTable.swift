@@ -1,38 +1,23 @@
 import Foundation
-import RowStore
 import SwiftDataSQLite
+import SyncMerge
 
-/// The tables in a store that hold its records, and its place in the server's changes.
+/// The table of a store's records.
 struct RecordTable {
-    /// A record's place among the others, and what it held when it was read.
-    struct Snapshot {
-        let place: Int64
-        fileprivate let unsent: SQLValue
-        fileprivate let content: SQLValue
-    }
+    private typealias Flags = LocalRecord.Flags
 
-    private static let columns: String = "name, type, row, revision, unsent, content, substitutes"
+    private static let select: String = #"""
+        SELECT id, name, type, row, flags, revision, edition, awaited, repairs, deadSince, ownDeletion, formerBody, body
+        FROM "$sync.records" WHERE
+        """#
+    private static let byName: String = select + " name = ?1"
+    private static let byRow: String = select + " type = ?1 AND row = ?2"
+    private static let isUnsent: String = "flags & 1"
 
     let connection: Connection
-    private let view: StoreView
 
-    /// The condition for the records to upload. Those of unnamed types wait for an engine that can settle their conflicts.
-    private var isUnsent: String { "unsent IS NOT NULL AND \(view.isNamedType)" }
-
-    init(_ reader: RowReader) {
-        connection = reader.connection
-        view = reader.view
-    }
-
-    func state(_ key: String) throws -> String? {
-        try connection.value(#"SELECT value FROM "$sync.state" WHERE key = ?1"#, [.text(key)]).text
-    }
-
-    func setState(_ key: String, to value: String?) throws {
-        guard let value else {
-            return try connection.run(#"DELETE FROM "$sync.state" WHERE key = ?1"#, [.text(key)])
-        }
-        try connection.run(#"REPLACE INTO "$sync.state" VALUES (?1, ?2)"#, [.text(key), .text(value)])
+    init(_ connection: Connection) {
+        self.connection = connection
     }
 
     func record(named name: String) throws -> LocalRecord? {
@@ -43,175 +28,135 @@ struct RecordTable {
         try connection.firstRow(Self.byRow, [.text(type), .integer(row)], as: Self.record)
     }
 
+    /// The record has its body.
     func save(_ record: LocalRecord) throws {
-        let unsent: SQLValue? = record.unsent.map { changes in
-            var writer: JSONWriter = JSONWriter()
-            writer.object(changes) { $0.string($1.text) }
-            return .blob(writer.data)
-        }
+        record.flags.set(.isUnsent, record.isUnsent)
+        record.edition += 1
         try connection.run(
-            Self.upsert,
+            record.id == nil
+                ? #"INSERT INTO "$sync.records" VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"#
+                : #"""
+                UPDATE "$sync.records" SET row = ?4, flags = ?5, revision = ?6, edition = ?7, awaited = ?8, repairs = ?9,
+                  deadSince = ?10, ownDeletion = ?11, formerBody = ?12, body = ?13 WHERE id = ?1
+                """#,
             [
-                .text(record.name), .text(record.content.type), SQLValue(record.row),
-                SQLValue(record.revision),
-                unsent ?? .null,
-                .blob(record.content.body(withChecksum: false)),
-                record.substitutes.isEmpty ? .null : .blob(record.substitutes.json),
+                SQLValue(record.id), .text(record.name), .text(record.type), SQLValue(record.row),
+                .integer(record.flags.rawValue), SQLValue(record.revision), .integer(record.edition),
+                SQLValue(record.awaited), .integer(record.repairs), SQLValue(record.deadSince),
+                SQLValue(record.ownDeletion), record.formerBody.map(SQLValue.blob) ?? .null,
+                .blob(record.body ?? Data()),
             ])
-        for cause in record.content.causes {
-            for above in [cause.parent] + cause.formerHolders {
-                try connection.run(
-                    #"INSERT OR IGNORE INTO "$sync.causes" VALUES (?1, ?2)"#,
-                    [.text(above), .text(record.name)])
-            }
+        record.id = record.id ?? connection.lastRowID
+    }
+
+    func names() throws -> [String] {
+        try connection.texts(#"SELECT name FROM "$sync.records" ORDER BY id"#)
+    }
+
+    func hasRows(ofType type: String) throws -> Bool {
+        try !connection.value(
+            #"SELECT 1 FROM "$sync.records" WHERE type = ?1 AND row IS NOT NULL LIMIT 1"#, [.text(type)]
+        ).isNull
+    }
+
+    /// The rows of a model's table that have no record.
+    func unrecordedRows(of table: String, type: String) throws -> [Int64] {
+        try connection.integers(
+            #"""
+            SELECT "$id" FROM \#(table) WHERE "$id" NOT IN
+              (SELECT row FROM "$sync.records" WHERE type = ?1 AND row IS NOT NULL) ORDER BY 1
+            """#, [.text(type)])
+    }
+
+    /// For a table that was dropped. Its records stay, and are not deleted.
+    func forgetRows(ofType type: String) throws {
+        try connection.run(
+            #"UPDATE "$sync.records" SET row = NULL, flags = flags & ~?2, formerBody = NULL WHERE type = ?1"#,
+            [.text(type), .integer(Flags.isShown.rawValue)])
+    }
+
+    /// The dead records whose values have been kept since some time or longer.
+    func namesOfDead(since time: Int64) throws -> [String] {
+        try connection.texts(
+            #"SELECT name FROM "$sync.records" WHERE deadSince <= ?1 ORDER BY deadSince"#, [.integer(time)])
+    }
+
+    func hasDead(since time: Int64) throws -> Bool {
+        try !connection.value(#"SELECT 1 FROM "$sync.records" WHERE deadSince <= ?1 LIMIT 1"#, [.integer(time)]).isNull
+    }
+
+    func forEachWithLargeValues(_ body: (LocalRecord) throws -> Void) throws {
+        try connection.query(Self.select + " flags & ?1", [.integer(Flags.hasLargeValues.rawValue)]) {
+            try body(Self.record($0))
         }
-    }
-
-    func name(ofRow row: Int64, type: String) throws -> String? {
-        try connection.value(
-            #"SELECT name FROM "$sync.records" WHERE type = ?1 AND row = ?2"#, [.text(type), .integer(row)]
-        ).text
-    }
-
-    /// The row of a record, if it has arrived, is of this type and is not deleted.
-    func row(of name: String, type: String) throws -> Int64? {
-        try connection.value(
-            #"SELECT row FROM "$sync.records" WHERE name = ?1 AND +type = ?2"#, [.text(name), .text(type)]
-        ).integer
-    }
-
-    func revision(of name: String) throws -> String? {
-        try revisionIfKnown(of: name) ?? nil
-    }
-
-    /// Returns `nil` if there is no such record, and `.some(nil)` if it has no revision.
-    func revisionIfKnown(of name: String) throws -> String?? {
-        try connection.firstRow(#"SELECT revision FROM "$sync.records" WHERE name = ?1"#, [.text(name)]) {
-            $0[0].text
-        }
-    }
-
-    func hasRecords(ofType type: String) throws -> Bool {
-        try !connection.value(#"SELECT 1 FROM "$sync.records" WHERE type = ?1 LIMIT 1"#, [.text(type)]).isNull
-    }
-
-    func names(ofType type: String) throws -> [String] {
-        try connection.texts(#"SELECT name FROM "$sync.records" WHERE type = ?1"#, [.text(type)])
-    }
-
-    func namesWithSubstitutes() throws -> [String] {
-        try connection.texts(#"SELECT name FROM "$sync.records" WHERE substitutes IS NOT NULL"#)
-    }
-
-    /// The records that a cascade has ever deleted along with one, or because that one no longer held them.
-    func names(below parent: String) throws -> [String] {
-        try connection.texts(#"SELECT child FROM "$sync.causes" WHERE parent = ?1"#, [.text(parent)])
-    }
-
-    /// Notes a record that a cascade has deleted, and whose fate waits for the end of the download.
-    func noteLeaving(_ name: String) throws {
-        try connection.run(#"INSERT OR IGNORE INTO "$sync.leaving" VALUES (?1)"#, [.text(name)])
-    }
-
-    func leavingNames() throws -> [String] {
-        try connection.texts(#"SELECT name FROM "$sync.leaving""#)
-    }
-
-    func takeLeaving() throws -> [String] {
-        try hasLeaving() ? connection.texts(#"DELETE FROM "$sync.leaving" RETURNING name"#) : []
-    }
-
-    func hasLeaving() throws -> Bool {
-        try !connection.value(#"SELECT 1 FROM "$sync.leaving" LIMIT 1"#).isNull
     }
 
     func unsentCount() throws -> Int {
-        Int(
-            try connection.value(#"SELECT count(*) FROM "$sync.records" WHERE \#(isUnsent)"#).integer
-                ?? 0)
+        Int(try connection.value(#"SELECT count(*) FROM "$sync.records" WHERE \#(Self.isUnsent)"#).integer ?? 0)
     }
 
     func hasUnsent() throws -> Bool {
-        try !connection.value(#"SELECT 1 FROM "$sync.records" WHERE \#(isUnsent) LIMIT 1"#).isNull
+        try !connection.value(#"SELECT 1 FROM "$sync.records" WHERE \#(Self.isUnsent) LIMIT 1"#).isNull
     }
 
     /// Calls `body` with the records after a place that are to be uploaded, until it returns `false`.
-    func forEachUnsent(after place: Int64, _ body: (LocalRecord, Snapshot) throws -> Bool) throws {
-        let sql: String =
-            #"SELECT \#(Self.columns), id FROM "$sync.records" WHERE \#(isUnsent) AND id > ?1 ORDER BY id"#
-        try connection.scan(sql, [.integer(place)]) { row in
-            try body(Self.record(row), Snapshot(place: row.integer(at: 7), unsent: row[4], content: row[5]))
+    func forEachUnsent(after place: Int64, _ body: (LocalRecord) throws -> Bool) throws {
+        try connection.scan(Self.select + " \(Self.isUnsent) AND id > ?1 ORDER BY id", [.integer(place)]) {
+            try body(Self.record($0))
         }
     }
 
-    /// Makes an upload the device's copy of its record, unless that has changed since. Returns whether it did.
-    func markSent(_ upload: SyncRecord, as revision: String, ifStill old: Snapshot) throws -> Bool {
+    /// Notes that the server has accepted a record, unless that has changed since it was read. Returns whether it did.
+    func markSent(_ sent: LocalRecord, as revision: String, upload: Int64) throws -> Bool {
+        var flags: Flags = sent.flags.subtracting([.isUnsent, .hasNews])
+        flags.set(.serverHasValues, sent.isLive)
+        flags.set(.serverLacksValues, !sent.isLive)
         try connection.run(
-            #"""
-            UPDATE "$sync.records" SET revision = ?3, content = ?4, unsent = NULL
-            WHERE id = ?1 AND +name = ?2 AND revision IS NOT ?3 AND content IS ?5 AND unsent IS ?6 AND substitutes IS NULL
-            """#,
+            #"UPDATE "$sync.records" SET revision = ?3, flags = ?4, awaited = ?5 WHERE id = ?1 AND edition = ?2 AND +name = ?6"#,
             [
-                .integer(old.place), .text(upload.name), .text(revision),
-                .blob(RecordContent.removingChecksum(from: upload.body)), old.content, old.unsent,
+                SQLValue(sent.id), .integer(sent.edition), .text(revision), .integer(flags.rawValue), .integer(upload),
+                .text(sent.name),
             ])
         return connection.changes == 1
     }
 
-    /// Calls `body` with each record that has a large value.
-    func forEachWithLargeValues(_ body: (LocalRecord) throws -> Void) throws {
-        let sql: String =
-            #"SELECT \#(Self.columns) FROM "$sync.records" WHERE instr(content, CAST('"$large.' AS BLOB))"#
-        try connection.query(sql) { try body(Self.record($0)) }
-    }
-
-    func forgetRevision(of name: String) throws {
-        try connection.run(#"UPDATE "$sync.records" SET revision = NULL WHERE name = ?1"#, [.text(name)])
-    }
-
-    /// Has every record compared with the server's.
-    func forgetRevisions() throws {
-        try connection.run(#"DELETE FROM "$sync.state" WHERE key = 'token'"#)
+    /// Notes that the server has listed a revision that the device awaits. Returns false if it awaits no such thing.
+    func markListed(_ name: String, revision: String?) throws -> Bool {
         try connection.run(
-            #"UPDATE "$sync.records" SET revision = NULL, unsent = coalesce(unsent, CAST('{}' AS BLOB))"#)
+            #"""
+            UPDATE "$sync.records" SET awaited = NULL, flags = iif(\#(Self.isUnsent), flags, flags & ~?3)
+            WHERE name = ?1 AND revision = ?2 AND +awaited IS NOT NULL
+            """#, [.text(name), SQLValue(revision), .integer(Flags.isUnseen.rawValue)])
+        return connection.changes == 1
     }
 
-    private static let byName: String = #"SELECT \#(columns) FROM "$sync.records" WHERE name = ?1"#
-    private static let byRow: String =
-        #"SELECT \#(columns) FROM "$sync.records" WHERE type = ?1 AND row = ?2"#
-    private static let upsert: String = #"""
-        INSERT INTO "$sync.records" (\#(columns)) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-        ON CONFLICT (name) DO UPDATE SET row = ?3, revision = ?4, unsent = ?5, content = ?6, substitutes = ?7
-        """#
+    /// The number of the last upload that the server has yet to list, if there is one.
+    func lastAwaited() throws -> Int64? {
+        try connection.value(#"SELECT max(awaited) FROM "$sync.records" WHERE awaited IS NOT NULL"#).integer
+    }
 
-    /// A copy that is damaged counts as empty and as never sent, so that the row and the server's record fill it again.
+    /// Has records uploaded again: those that are awaited up to some upload, or with `nil` all, to be compared anew.
+    func resend(upTo upload: Int64?) throws {
+        let flags: Flags = [.isUnsent, .hasNews]
+        try connection.run(
+            #"UPDATE "$sync.records" SET flags = flags | ?1, edition = edition + 1, awaited = NULL"#
+                + (upload == nil ? ", revision = NULL, repairs = 0" : " WHERE awaited <= ?2"),
+            [.integer(flags.rawValue), SQLValue(upload)])
+    }
+
     private static func record(_ row: Statement) -> LocalRecord {
-        var record: LocalRecord = LocalRecord(
-            name: row[0].text ?? "", row: row[2].integer, content: RecordContent(type: row[1].text ?? ""))
-        do {
-            let content: RecordContent = try RecordContent(row[5].blob ?? Data())
-            if let json = row[4].blob {
-                var unsent: [String: Change] = [:]
-                try JSONScanner.scan(json) { try $0.members { unsent[$1] = Change(text: try $0.string()) } }
-                record.unsent = unsent
-            }
-            if let json = row[6].blob {
-                record.substitutes = try JSONScanner.scan(json) { try .init(from: &$0) }
-            }
-            (record.content, record.revision) = (content, row[3].text)
-            guard content.fields.values.contains(where: { $0.large != nil }) else { return record }
-            // The first release keeps what the row has beside a large value, which it cannot download.
-            for (name, field) in try RecordContent.spelledFields(of: row[5].blob ?? Data())
-            where content.fields[name]?.large != nil {
-                if record.unsent?[name] == nil {
-                    record.substitutes[name] = field
-                } else {
-                    record.content.fields[name] = field
-                }
-            }
-        } catch {
-            record.unsent = [:]
-        }
+        let record = LocalRecord(name: row[1].text ?? "", type: row[2].text ?? "")
+        record.id = row.integer(at: 0)
+        record.row = row[3].integer
+        record.flags = Flags(rawValue: row.integer(at: 4))
+        record.revision = row[5].text
+        record.edition = row.integer(at: 6) & 0xffff_ffff_ffff
+        record.awaited = row[7].integer
+        record.repairs = row.integer(at: 8) & 0xff
+        record.deadSince = row[9].integer
+        record.ownDeletion = row[10].integer
+        record.formerBody = row[11].blob
+        record.body = row[12].blob ?? Data()
         return record
     }
 }

@@ -1,72 +1,57 @@
 import RowStore
 import SwiftDataSQLite
 
-/// Makes the tables in which a store keeps its sync, and brings them up from an earlier format.
+/// Makes the tables in which a store keeps its sync. They never change within a format.
 enum SyncTables {
-    /// The statements that lead to each format from the one before. Those of a released format never change.
-    private static let steps: [[String]] = [
-        [
-            #"CREATE TABLE "$sync.state" (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"#,
-            #"""
-            CREATE TABLE "$sync.records" (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, type TEXT NOT NULL,
-              row INTEGER, revision TEXT, unsent BLOB, content BLOB NOT NULL)
-            """#,
-            #"CREATE INDEX "$sync.records.row" ON "$sync.records" (type, row)"#,
-            #"CREATE INDEX "$sync.records.unsent" ON "$sync.records" (id) WHERE unsent IS NOT NULL"#,
-            #"CREATE TABLE "$sync.parked" (name TEXT PRIMARY KEY, revision TEXT, version INTEGER NOT NULL, body BLOB NOT NULL)"#,
-            #"""
-            CREATE TABLE "$sync.claims" (record TEXT NOT NULL, field TEXT NOT NULL, type TEXT NOT NULL, target TEXT,
-              applied INTEGER, PRIMARY KEY (record, field)) WITHOUT ROWID
-            """#,
-            #"CREATE INDEX "$sync.claims.target" ON "$sync.claims" (target, field) WHERE target IS NOT NULL"#,
-            #"""
-            CREATE TABLE "$sync.changed" (type TEXT NOT NULL, row INTEGER NOT NULL, other INTEGER NOT NULL,
-              PRIMARY KEY (type, row, other)) WITHOUT ROWID
-            """#,
-        ],
-        ["first", "last", "firstTime", "lastTime"].map {
-            #"ALTER TABLE "$sync.changed" ADD COLUMN "\#($0)" INTEGER"#
-        } + [
-            #"""
-            CREATE TABLE "$sync.edits" (type TEXT NOT NULL, row INTEGER NOT NULL, property TEXT NOT NULL,
-              time INTEGER NOT NULL, PRIMARY KEY (type, row, property)) WITHOUT ROWID
-            """#,
-            #"ALTER TABLE "$sync.records" ADD COLUMN substitutes BLOB"#,
-            #"CREATE INDEX "$sync.records.substitutes" ON "$sync.records" (id) WHERE substitutes IS NOT NULL"#,
-            #"CREATE TABLE "$sync.causes" (parent TEXT NOT NULL, child TEXT NOT NULL, PRIMARY KEY (parent, child)) WITHOUT ROWID"#,
-            #"CREATE TABLE "$sync.echoes" (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE)"#,
-            #"CREATE TABLE "$sync.leaving" (name TEXT PRIMARY KEY) WITHOUT ROWID"#,
-            #"CREATE TABLE "$sync.problems" (name TEXT PRIMARY KEY, type TEXT, property TEXT, reason TEXT NOT NULL) WITHOUT ROWID"#,
-            #"CREATE TABLE "$sync.wanted" (name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (name, value)) WITHOUT ROWID"#,
-            #"CREATE INDEX "$sync.wanted.value" ON "$sync.wanted" (value)"#,
-            #"CREATE TABLE "$sync.files" (file TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"#,
-            #"CREATE INDEX "$sync.files.value" ON "$sync.files" (value)"#,
-            // Without this, the triggers are made anew.
-            #"DELETE FROM "$sync.state" WHERE key = 'layout'"#,
-        ],
+    static let format: Int = 3
+
+    /// A store of an earlier format has some of these already.
+    private static let definitions: [String] = [
+        #"CREATE TABLE IF NOT EXISTS "$sync.state" (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"#,
+        #"""
+        CREATE TABLE "$sync.records" (id INTEGER PRIMARY KEY, name TEXT NOT NULL, type TEXT NOT NULL, row INTEGER,
+          flags INTEGER NOT NULL, revision TEXT, edition INTEGER NOT NULL, awaited INTEGER, repairs INTEGER NOT NULL,
+          deadSince INTEGER, ownDeletion INTEGER, formerBody BLOB, body BLOB NOT NULL)
+        """#,
+        #"CREATE UNIQUE INDEX "$sync.byName" ON "$sync.records" (name)"#,
+        #"CREATE INDEX "$sync.byRow" ON "$sync.records" (type, row) WHERE row IS NOT NULL"#,
+        #"CREATE INDEX "$sync.unsent" ON "$sync.records" (id) WHERE flags & 1"#,
+        #"CREATE INDEX "$sync.awaited" ON "$sync.records" (awaited) WHERE awaited IS NOT NULL"#,
+        #"CREATE INDEX "$sync.dead" ON "$sync.records" (deadSince) WHERE deadSince IS NOT NULL"#,
+        #"""
+        CREATE TABLE "$sync.dependents" (target TEXT NOT NULL, kind INTEGER NOT NULL, name TEXT NOT NULL,
+          PRIMARY KEY (target, kind, name)) WITHOUT ROWID
+        """#,
+        #"CREATE TABLE "$sync.postponed" (name TEXT PRIMARY KEY) WITHOUT ROWID"#,
+        #"""
+        CREATE TABLE IF NOT EXISTS "$sync.parked" (name TEXT PRIMARY KEY, revision TEXT, version INTEGER NOT NULL,
+          body BLOB NOT NULL)
+        """#,
+        #"""
+        CREATE TABLE "$sync.problems" (name TEXT NOT NULL, step INTEGER NOT NULL, type TEXT, property TEXT,
+          reason TEXT NOT NULL, PRIMARY KEY (name, step)) WITHOUT ROWID
+        """#,
+        #"CREATE TABLE "$sync.wanted" (name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (name, value)) WITHOUT ROWID"#,
+        #"CREATE INDEX "$sync.wanted.value" ON "$sync.wanted" (value)"#,
+        #"CREATE TABLE IF NOT EXISTS "$sync.files" (file TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"#,
+        #"CREATE INDEX IF NOT EXISTS "$sync.files.value" ON "$sync.files" (value)"#,
+        #"CREATE TABLE "$sync.blobs" (value TEXT PRIMARY KEY, bytes BLOB NOT NULL)"#,
     ]
 
-    static func prepare(in transaction: Transaction) throws {
-        let connection: Connection = transaction.reader.connection
-        let format: Int? =
-            try connection.has("$sync.state")
-            ? connection.value(#"SELECT value FROM "$sync.state" WHERE key = 'format'"#).text.flatMap(
-                Int.init) : 0
-        guard let format, (0...steps.count).contains(format) else {
+    /// The format of a store's tables, or 0 if it has none.
+    static func format(in connection: Connection) throws -> Int {
+        guard try connection.has("$sync.state") else { return 0 }
+        guard let number = try SyncState(connection)[.format].flatMap(Int.init), (1...format).contains(number) else {
             throw SyncError(
-                .unsupportedContainer,
-                "A later release of the package has synced this store. Update the package.")
+                .unsupportedContainer, "A later release of the package has synced this store. Update the package.")
         }
-        guard format < steps.count else { return }
-        for sql in steps[format...].joined() { try connection.run(sql) }
-        try transaction.startKeepingCascades()
-        try connection.run(#"REPLACE INTO "$sync.state" VALUES ('format', ?1)"#, [.text("\(steps.count)")])
+        return number
     }
-}
 
-extension Connection {
-    /// Whether the database has a table, an index or a trigger.
-    func has(_ name: String) throws -> Bool {
-        try !value("SELECT 1 FROM sqlite_master WHERE name = ?1", [.text(name)]).isNull
+    static func create(in transaction: Transaction) throws {
+        let connection: Connection = transaction.reader.connection
+        for sql in definitions { try connection.run(sql) }
+        try EditLog(transaction.reader).start()
+        try SyncState(connection).set(.format, to: "\(format)")
     }
 }

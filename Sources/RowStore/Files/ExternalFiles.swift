@@ -20,6 +20,9 @@ final class ExternalFiles {
 
     var exists: Bool { folder.map { FileManager.default.fileExists(atPath: $0.path) } ?? false }
 
+    /// Where a store that syncs keeps the files of deleted rows, under their old names.
+    var deletedFolder: URL? { folder?.appending(path: "deleted") }
+
     var mark: Mark { (created.count, obsolete.count) }
 
     /// What the column holds for a value: the name of a new file, or the value itself if it needs none.
@@ -84,6 +87,20 @@ final class ExternalFiles {
             return .blob(try Data(contentsOf: url))
         } catch {
             throw StoreError(file: url, error)
+        }
+    }
+
+    /// Gives a column's file a second name, in ``deletedFolder``.
+    func keep(_ column: SQLValue) throws {
+        guard let file = url(for: column), let deletedFolder, FileManager.default.fileExists(atPath: file.path)
+        else { return }
+        let kept: URL = deletedFolder.appending(path: file.lastPathComponent)
+        do {
+            try FilePermissions(following: storeURL).createFolder(at: deletedFolder)
+            guard link(file.path, kept.path) != 0, errno != EEXIST else { return }
+            try FileManager.default.copyItem(at: file, to: kept)
+        } catch {
+            throw StoreError(file: kept, error)
         }
     }
 

@@ -9,6 +9,9 @@ extension Store {
             ?? FileManager.default.temporaryDirectory.appending(path: "model-sync-\(identity.text)")
     }
 
+    /// Where a store that syncs keeps the files of deleted rows, under their old names. A store in memory has none.
+    package var deletedFolder: URL? { files.deletedFolder }
+
     /// The file that a column of an external attribute names, or `nil` if the column holds the value itself.
     package func file(named column: SQLValue) -> URL? {
         files.url(for: column)

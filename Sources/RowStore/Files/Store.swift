@@ -27,7 +27,8 @@ package final class Store: @unchecked Sendable {
     let connections: ConnectionPool
     let files: ExternalFiles
 
-    // These two change only while the store is being opened.
+    // These three change only while the store is being opened.
+    package internal(set) var isMigrating: Bool = false
     /// Whether a custom migration stage is running, and is still to fill required values.
     package var allowsMissingValues: Bool = false
     var textIndexes: [TextIndex] = []

@@ -36,10 +36,10 @@ package struct RecordedLayout: Sendable {
     let relaxed: Set<String>
 
     /// A record with no notes. With the defaults, it is that of a new store.
-    init(_ layout: StoreLayout = StoreLayout(entities: []), text: String = "") {
+    init(_ layout: StoreLayout = StoreLayout(entities: []), text: String = "", version: String? = nil) {
         self.layout = layout
         self.text = text
-        version = nil
+        self.version = version
         baseVersion = nil
         schemas = []
         attributes = [:]

@@ -98,6 +98,9 @@ package final class StoreView: Sendable {
     /// The store's record of its layout.
     package var layoutText: String { recorded.text }
 
+    /// The version of the models that last migrated the store.
+    package var version: String? { recorded.version }
+
     /// The entities, and the tables of pairs as `Entity.property`, that the schema does not name.
     package var unnamedTypes: [String] { unnamedTables.map(\.name) + unnamedPairs.keys.sorted() }
 
@@ -107,16 +110,16 @@ package final class StoreView: Sendable {
             .flatMap { table, columns in columns.map { "\(table.name).\(table.name(of: $0))" } }.sorted()
     }
 
+    /// Text that differs between two builds if one names something that the other does not.
+    package var signature: String {
+        ([layoutText, version ?? ""] + unnamedTypes + unnamedProperties + translatedProperties).joined(separator: "\n")
+    }
+
     /// The attributes and to-ones that the store has under a later name, or in which it allows `nil` against the schema.
     package var translatedProperties: [String] { prefix.translated }
 
     package func storedName(of property: String, in entity: String) -> String {
         names[entity, property]
-    }
-
-    /// What a build that does not name an attribute writes to it in a new row.
-    package func recordedDefault(of attribute: String, in entity: String) -> SQLValue {
-        notes(on: names[entity, attribute], of: entity)?.fallback?.makeValue() ?? .null
     }
 
     package func stored(_ edges: Edges) -> Edges {

@@ -17,7 +17,9 @@ extension Store {
 
     /// The record of a copy of a store that one schema made. It saves decoding that.
     package func recordedLayout(knownToBe layout: StoreLayout) throws -> RecordedLayout {
-        RecordedLayout(layout, text: try connections.read { try $0.metadata("layout") } ?? "")
+        try connections.read {
+            RecordedLayout(layout, text: try $0.metadata("layout") ?? "", version: try $0.metadata("version"))
+        }
     }
 
     /// Tidies a store whose layout serves a schema, and lets other threads read it.

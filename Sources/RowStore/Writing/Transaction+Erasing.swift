@@ -37,13 +37,15 @@ extension RowReader {
 }
 
 extension Store {
-    /// Removes what erasing leaves on the disk: free pages, the log, and values that were on their way in.
+    /// Removes what erasing leaves on the disk: free pages, the log, deleted rows' files, and values that were on their way in.
     package func removeErasedContent() throws {
-        do {
-            try FileManager.default.removeItem(at: incomingFolder)
-        } catch CocoaError.fileNoSuchFile {
-        } catch {
-            throw StoreError(file: incomingFolder, error)
+        for folder in [incomingFolder, deletedFolder].compactMap(\.self) {
+            do {
+                try FileManager.default.removeItem(at: folder)
+            } catch CocoaError.fileNoSuchFile {
+            } catch {
+                throw StoreError(file: folder, error)
+            }
         }
         try connections.removeDeletedContent()
     }

@@ -14,6 +14,15 @@ package final class Transaction {
     @exclusivity(unchecked) var isErasing: Bool = false
     let changeCountAtStart: Int
     private var writers: [TableWriter] = []
+    private var hasLog: Bool?
+
+    /// Whether the store has an ``EditLog``.
+    package var logsEdits: Bool {
+        get throws {
+            if hasLog == nil { hasLog = try EditLog(reader).exists }
+            return hasLog == true
+        }
+    }
 
     package var store: Store { reader.store }
 
@@ -146,6 +155,7 @@ package final class Transaction {
     package func delete(_ rows: [Int64], from table: Table) throws {
         let table: Table = writer(of: table).stored
         try keepTombstones(of: rows, in: table)
+        try keepFiles(of: rows, in: table)
         let existing: [Int64] = try release(table.linkColumns + table.externalColumns, of: rows, in: table)
         let test: RowTest = RowTest(among: existing)
         try connection.run("DELETE FROM \(table.quotedName) WHERE \(test.sql)", test.arguments)

@@ -9,9 +9,9 @@ extension ModelContainer {
         }
     }
 
-    /// The classes of each version in the migration plan, newest first.
+    /// The classes of each version in the migration plan, oldest first.
     package var plannedVersions: [[_ModelClass]] {
-        (migrationPlan?.schemas ?? []).map(Schema.init(versionedSchema:)).sorted { $0.version > $1.version }
+        (migrationPlan?.schemas ?? []).map(Schema.init(versionedSchema:)).sorted { $0.version < $1.version }
             .map(\.classes)
     }
 }

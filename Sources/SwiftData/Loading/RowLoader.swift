@@ -172,6 +172,7 @@ struct RowLoader {
     private func update(_ node: Node, from row: Statement, in store: Store) throws {
         let record: _ModelRecord = node.record
         var unread: PropertyMask = []
+        let outdated: PropertySet = record.changed.isEmpty ? PropertySet() : keepGroupsWhole(in: node, row)
         var differences: PropertyMask = updateLinks(of: node, from: row)
         defer { Callbacks.post(ChangeNotice(record, differences)) }
         if record.life.isGone {
@@ -190,7 +191,9 @@ struct RowLoader {
             }
         } else {
             for attribute in record.modelClass.attributes
-            where record.stale.contains(attribute.mask) && !record.changed.contains(attribute.index) {
+            where outdated.contains(attribute.index)
+                || (record.stale.contains(attribute.mask) && !record.changed.contains(attribute.index))
+            {
                 let value: SQLValue = row[attribute.column]
                 let old: SQLValue? = try? attribute.stored(in: node.model)
                 guard old != value else { continue }
@@ -205,6 +208,26 @@ struct RowLoader {
             }
         }
         record.stale = unread
+    }
+
+    /// Keeps an unsaved edit from mixing with what another has saved. Returns the edited attributes that give way.
+    ///
+    /// An edit of one property of a group counts for all of it, and so does a move for the position that goes with it.
+    /// A position in a list that the row has left since means nothing.
+    private func keepGroupsWhole(in node: Node, _ row: Statement) -> PropertySet {
+        let record: _ModelRecord = node.record
+        var outdated = PropertySet()
+        for group in record.modelClass.groups where group.contains(where: { record.changed.contains($0.index) }) {
+            for property in group where !record.changed.contains(property.index) { node.markChanged(property.index) }
+        }
+        for (link, attributes) in record.modelClass.ties {
+            if record.changed.contains(link.index) {
+                for tied in attributes where !record.changed.contains(tied.index) { node.markChanged(tied.index) }
+            } else if !record.holdsTarget(row.integer(at: link.column), by: link) {
+                for tied in attributes { outdated.insert(tied.index) }
+            }
+        }
+        return outdated
     }
 
     private func updateLinks(of node: Node, from row: Statement) -> PropertyMask {

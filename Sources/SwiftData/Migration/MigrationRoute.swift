@@ -99,6 +99,11 @@ struct MigrationRoute {
         return steps + [Step(from: nil, to: target, stage: nil)]
     }
 
+    /// The classes of each version up to one.
+    func history(of last: Version) -> [[_ModelClass]] {
+        versions.filter { $0.number < last.number }.map(\.classes) + [last.classes]
+    }
+
     /// The versions that are the same as a layout, or else those that only have more entities.
     private func versions(withEntitiesOf layout: StoreLayout) -> [Version] {
         let entities: [StoreLayout.Entity] = layout.withoutHints.entities

@@ -1,4 +1,14 @@
+import Foundation
 import RowStore
+
+/// Keeps a store's sync up to date around a custom stage, so that the stage sees what the device has downloaded.
+package protocol StageObserver: AnyObject {
+    /// Returns `nil` if the store does not sync.
+    init?(_ reader: RowReader, from start: Schema.Version, to target: Schema.Version) throws
+
+    /// `versions` has the classes of each version so far, and last those that the store has now.
+    func catchUp(in transaction: Transaction, versions: [[_ModelClass]]) throws
+}
 
 /// Brings a store to a container's schema. All the steps share one transaction.
 struct Migrator {
@@ -8,6 +18,11 @@ struct Migrator {
     let imitation: Imitation
 
     private var store: Store { part.store }
+
+    /// A container migrates before any engine can exist, so sync is found by name, in the programs that link it.
+    private static var syncType: (any StageObserver.Type)? {
+        NSClassFromString("ModelSync.StageSync") as? any StageObserver.Type
+    }
 
     func run(isKnownToBeCurrent: Bool) throws {
         try Database.naming([store.url], .loadIssueModelContainer, "opened") {
@@ -44,7 +59,9 @@ struct Migrator {
         }
         var result: RecordedLayout!
         // Another process may get there first, so the store is read again under the lock.
-        try store.feed.write(to: [store]) { result = try currentLayout(route) ?? migrate(route, in: $0[0]) }
+        try store.feed.write(to: [store]) { transactions in
+            result = try currentLayout(route) ?? transactions[0].migrating { try migrate(route, in: transactions[0]) }
+        }
         return result
     }
 
@@ -61,21 +78,35 @@ struct Migrator {
         guard var recorded = try store.readRecordedLayout() else {
             return try change(to: route.target, .unplanned)
         }
-        for step in try route.steps(from: recorded, at: Schema.Version(recorded: recorded.version)) {
+        let start = try Schema.Version(recorded: recorded.version)
+        for step in try route.steps(from: recorded, at: start) {
             guard let from = step.from, case .custom(_, _, let willMigrate, let didMigrate) = step.stage
             else {
                 recorded = try change(
                     to: step.to, step.from.map { .lightweight(from: $0.layout) } ?? .unplanned)
                 continue
             }
+            let sync: (any StageObserver)? = try Self.syncType?.init(
+                transaction.reader, from: start, to: step.to.number)
+            func catchUp(with version: MigrationRoute.Version) throws {
+                guard let sync else { return }
+                try store.feed.write(to: [store]) {
+                    try sync.catchUp(in: $0[0], versions: route.history(of: version))
+                }
+            }
+            if willMigrate != nil || sync != nil { try change(to: from, .unplanned) }
+            try catchUp(with: from)
             if let willMigrate {
-                try change(to: from, .unplanned)
                 try run(willMigrate, on: from)
+                try catchUp(with: from)
             }
             recorded = try change(to: step.to, .custom(from: from.layout)) {
                 store.allowsMissingValues = true
                 defer { store.allowsMissingValues = false }
-                if let didMigrate { try run(didMigrate, on: step.to) }
+                try catchUp(with: step.to)
+                guard let didMigrate else { return }
+                try run(didMigrate, on: step.to)
+                try catchUp(with: step.to)
             }
         }
         return recorded

@@ -30,11 +30,11 @@ extension ModelContainer {
             for: givenSchema, migrationPlan: migrationPlan, configurations: configurations, copy: nil)
     }
 
-    /// A store in memory can start as a copy of another that has the same schema.
+    /// A store in memory can start as a copy of another. Unless it `migrates`, that has the same schema.
     package convenience init(
         for givenSchema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)?,
         configurations: [ModelConfiguration],
-        copy: Connection?
+        copy: Connection?, migrates: Bool = false
     ) throws {
         let imitation: Imitation = try .current()
         let feed: CommitFeed = CommitFeed()
@@ -45,7 +45,7 @@ extension ModelContainer {
                     ?? Self.open(assignment, plan: migrationPlan, feed: feed),
                 classes: assignment.classes)
             try Migrator(part: part, schema: givenSchema, plan: migrationPlan, imitation: imitation).run(
-                isKnownToBeCurrent: copy != nil)
+                isKnownToBeCurrent: copy != nil && !migrates)
             return part
         }
         self.init(

@@ -15,9 +15,11 @@ struct RowWriter {
 
     /// Inserts models, which are of these classes.
     func insert(_ nodes: [Node], of classes: [_ModelClass]) throws {
-        let groups: [[Int]] = Self.offsets(of: classes, in: nodes)
+        var groups: [[Int]] = Self.offsets(of: classes, in: nodes)
         // Rows can point at each other, so all get their identifiers before any is written.
-        let rows: [[Int64]] = try zip(classes, groups).map { try reserveRows(for: nodes, at: $1, of: $0) }
+        let rows: [[Int64]] = try classes.indices.map {
+            try reserveRows(for: nodes, at: &groups[$0], of: classes[$0])
+        }
         for (modelClass, (offsets, rows)) in zip(classes, zip(groups, rows)) where !rows.isEmpty {
             let (attributes, toOnes): ([AttributeProperty], [RelationshipProperty]) = (
                 modelClass.attributes, modelClass.toOnes
@@ -26,6 +28,15 @@ struct RowWriter {
                 column <= attributes.count
                     ? try value(of: attributes[column - 1], in: nodes[offsets[row]].model)
                     : try target(of: toOnes[column - 1 - attributes.count], in: nodes[offsets[row]])
+            }
+        }
+        // Those rows have other devices' edits, so they take only what was edited here since the undo.
+        for node in save.restoredWithRows {
+            let modelClass: _ModelClass = node.record.modelClass
+            let edited: Set<Int> = node.record.workspace?.journal?.editsOfRestored[node] ?? []
+            let columns: [Int] = modelClass.columnProperties.filter { edited.contains($0.index) }.map(\.column)
+            try save.of(modelClass).update(node.record.key, in: modelClass.table, columns: columns) {
+                try value(of: modelClass.property(inColumn: $0), in: node)
             }
         }
     }
@@ -75,7 +86,8 @@ struct RowWriter {
         return classes.map { groups[$0.ordinal] }
     }
 
-    private func reserveRows(for nodes: [Node], at offsets: [Int], of modelClass: _ModelClass) throws
+    /// Leaves out the offsets of the restored models that have their rows already.
+    private func reserveRows(for nodes: [Node], at offsets: inout [Int], of modelClass: _ModelClass) throws
         -> [Int64]
     {
         guard !offsets.isEmpty else { return [] }
@@ -92,15 +104,25 @@ struct RowWriter {
                         + "supported on Linux. Make it a model of its own.")
             }
             let record: _ModelRecord = nodes[offset].record
-            // No row number is given out twice, so that of a model which an undo has restored is still free.
+            // No row number is given out twice, so a model that an undo has restored can have its own again.
             if record.origin === store {
                 rows[position] = record.key
                 restored.append(record.key)
             }
             record.reservedRow = rows[position]
         }
-        if !restored.isEmpty { try transaction.forgetCascades(of: restored, in: modelClass.table) }
-        return rows
+        guard !restored.isEmpty, try transaction.logsEdits else { return rows }
+        var existing: Set<Int64> = []
+        try transaction.reader.forEachID(in: Selection(modelClass.table, rows: restored)) { existing.insert($0) }
+        for row in restored { try transaction.forgetCascade(to: row, in: modelClass.table) }
+        for offset in offsets where existing.contains(nodes[offset].record.reservedRow) {
+            try transaction.noteEdit(
+                of: EditLog.Note.existence, row: nodes[offset].record.key, in: modelClass.table, value: .null)
+            nodes[offset].record.unnamedParts = nil
+            save.restoredWithRows.append(nodes[offset])
+        }
+        offsets.removeAll { existing.contains(nodes[$0].record.reservedRow) }
+        return rows.filter { !existing.contains($0) }
     }
 
     private func value(of property: ModelProperty, in node: Node) throws -> SQLValue {
@@ -134,6 +156,7 @@ struct RowWriter {
             return target.record.rowAfterSave
         }
         save.noteSideEffect(on: relationship, of: [owner.record.rowAfterSave])
+        if life == .deletedElsewhere { save.linksToGoneModels.append((owner, relationship, target)) }
         return nil
     }
 }

@@ -62,17 +62,18 @@ final class SaveOperation {
         let writer: RowWriter = RowWriter(save, deletions)
         let references: ReferenceWriter = ReferenceWriter(save)
         if undo != nil { try save.keepUnnamedParts(of: deletions.nodes) }
-        for (modelClass, rows) in deleted { try save.of(modelClass).delete(rows, from: modelClass.table) }
-        try deletions.keepCauses(in: save)
         try writer.insert(inserted, of: classes)
         try save.restoreUnnamedParts(of: inserted)
+        // Updates come before deletions, so that the edit log can tell a link that was cleared from one whose target went.
         for node in updated { try writer.update(node) }
+        for (modelClass, rows) in deleted { try save.of(modelClass).delete(rows, from: modelClass.table) }
         for node in updated { try references.settleOneToOnes(of: node) }
         let hasPairs: Bool = classes.contains { $0.relationships.contains { $0.edges.storage == .pairs } }
         for nodes in [hasPairs ? inserted : [], updated] {
             for node in nodes { try writer.writePairs(of: node) }
         }
         for (modelClass, rows) in deleted { try references.removeReferences(to: rows, of: modelClass) }
+        try UnwrittenEdits(save, deletions).note(updated: changes.updated)
         try UniqueConstraints(save, undo).enforce(
             inserted: classes.allSatisfy(\.uniques.isEmpty) ? [] : inserted, updated: updated)
         for transaction in transactions { try CountLimits.check(save, transaction, inserted: inserted) }
@@ -82,7 +83,7 @@ final class SaveOperation {
     private func findDeletions(from deleted: [Node], in transactions: [Transaction]) throws {
         guard !deleted.isEmpty else { return }
         workspace.catchUp()
-        let keepsCauses: Bool = try transactions.contains { try $0.keepsCascades() }
+        let keepsCauses: Bool = try transactions.contains { try $0.logsEdits }
         // Causes, undo and the imitations all need a model for each row.
         let needsModels: Bool = keepsCauses || workspace.journal != nil || !workspace.imitation.isEmpty
         if !needsModels, deletions.nodes.isEmpty, let walk = changes.cascade?.unchangedWalk(in: workspace) {
@@ -157,11 +158,12 @@ final class SaveOperation {
 
     private func register(_ node: Node) {
         let record: _ModelRecord = node.record
+        let wasRestored: Bool = record.key == record.reservedRow
         record.key = record.reservedRow
         record.unnamedParts = nil
         record.origin = try? workspace.database.store(of: record.modelClass).identity
         record.become(.saved)
-        guard !record.modelClass.uniques.isEmpty,
+        guard !record.modelClass.uniques.isEmpty || wasRestored,
             let original = workspace.identityMap.node(record.modelClass, record.key)
         else {
             workspace.audience.add(record)

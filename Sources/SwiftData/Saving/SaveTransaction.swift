@@ -8,6 +8,10 @@ final class SaveTransaction {
     var merged: [Int: [Int64: Int64]] = [:]
     /// The models of those inserted rows.
     var mergedModels: Set<Node> = []
+    /// The models that an undo restored, and whose rows sync had already brought back.
+    var restoredWithRows: [Node] = []
+    /// The links that were set to models which something else has deleted, and so were not written.
+    var linksToGoneModels: [(owner: Node, relationship: RelationshipProperty, target: Node)] = []
     private let transactions: [Transaction]
 
     init(_ database: Database, _ transactions: [Transaction]) {
@@ -16,7 +20,7 @@ final class SaveTransaction {
     }
 
     /// Whether an insert was folded into a saved row, which can move any link.
-    var hasMerged: Bool { !merged.isEmpty }
+    var hasMerged: Bool { !merged.isEmpty || !restoredWithRows.isEmpty }
 
     /// The row that stands for one after all the merges.
     func survivor(of row: Int64, in modelClass: _ModelClass) -> Int64 {

@@ -88,7 +88,7 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
         _ = try decoded(value)
     }
 
-    func decoded(_ value: SQLValue) throws -> Any {
+    package func decoded(_ value: SQLValue) throws -> Any {
         try slot.decoded(value)
     }
 

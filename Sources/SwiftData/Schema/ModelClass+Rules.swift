@@ -7,12 +7,17 @@ extension _ModelClass {
         columnProperties.first { $0.keyPath == keyPath }
     }
 
-    /// Each to-one, after the attributes that the rules of its inverse tie to it.
-    package var tiedProperties: [[ModelProperty]] {
+    /// The to-ones to which the rules of their inverses tie some attributes.
+    package var ties: [(link: RelationshipProperty, attributes: [ModelProperty])] {
         toOnes.compactMap { toOne in
             let tied: [ModelProperty] = toOne.inverse?.rules?.tiedAttributes.compactMap(columnProperty) ?? []
-            return tied.isEmpty ? nil : tied + [toOne]
+            return tied.isEmpty ? nil : (toOne, tied)
         }
+    }
+
+    /// The properties that mean something only together.
+    package var groups: [[ModelProperty]] {
+        (type as? any _GroupedModel.Type)?._groups.map { $0.compactMap(columnProperty) } ?? []
     }
 
     /// The relationships whose inverses are holders by some ``RelationshipRules``, each with its holder's anchor.
@@ -26,4 +31,9 @@ extension _ModelClass {
             }
         }
     }
+}
+
+/// A model some of whose properties mean something only together. `SyncedModel` declares them.
+public protocol _GroupedModel {
+    static var _groups: [[AnyKeyPath]] { get }
 }

@@ -14,5 +14,5 @@ void sync_sha256_start(sync_sha256 *hash);
 void sync_sha256_add(sync_sha256 *hash, const void *bytes, size_t count);
 void sync_sha256_finish(sync_sha256 *hash, uint8_t digest[32]);
 
-// FNV-1a, 64 bits.
-uint64_t sync_fnv1a(const void *bytes, size_t count);
+// Adds some bytes to a hash of FNV-1a, 64 bits.
+uint64_t sync_fnv1a(uint64_t hash, const void *bytes, size_t count);

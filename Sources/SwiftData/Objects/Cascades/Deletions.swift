@@ -15,7 +15,7 @@ struct Deletions {
     ///
     /// - Parameters:
     ///   - deleted: The models.
-    ///   - notingCauses: Whether ``keepCauses(in:)`` has anything to do.
+    ///   - notingCauses: Whether to fill ``causes``.
     ///   - loadingRows: Whether each row that is reached gets a model. If not, some are ``unloaded``.
     ///   - isFollowed: Which links to follow, if not all. With a test, each row gets a model.
     mutating func add(

@@ -1,0 +1,29 @@
+import SyncMerge
+
+/// The JSON that record names, and the checksums of format 1, are hashes of. It must stay the same to the byte, which
+/// Foundation's does not promise.
+enum PermanentSpelling {
+    static func string(_ text: String) -> String {
+        guard text.utf8.contains(where: { $0 < 0x20 || $0 == 0x22 || $0 == 0x5C }) else { return "\"\(text)\"" }
+        let scalars: [String] = text.unicodeScalars.map { scalar in
+            switch scalar.value {
+            case ..<0x20: (scalar.value < 0x10 ? "\\u000" : "\\u00") + String(scalar.value, radix: 16)
+            case 0x22, 0x5C: "\\\(scalar)"
+            default: String(scalar)
+            }
+        }
+        return "\"\(scalars.joined())\""
+    }
+
+    static func value(_ value: Value) -> String {
+        value.spelling.map(string) ?? "null"
+    }
+
+    static func array(_ elements: [String]) -> String {
+        "[\(elements.joined(separator: ","))]"
+    }
+
+    static func object<Member>(_ members: [String: Member], _ spell: (Member) -> String) -> String {
+        "{\(members.sorted { $0.key < $1.key }.map { "\(string($0)):\(spell($1))" }.joined(separator: ","))}"
+    }
+}

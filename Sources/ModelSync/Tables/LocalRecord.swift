@@ -1,0 +1,112 @@
+import Foundation
+import SyncMerge
+
+/// A device's copy of a record, with what it knows of the record's row and of the server's copy.
+final class LocalRecord {
+    /// The raw values are part of the format of sync's tables.
+    struct Flags: OptionSet {
+        /// Follows from the others. See ``LocalRecord/isUnsent``.
+        static let isUnsent = Flags(rawValue: 1)
+        /// The server lacks something of the record's tombstone: a link, a mark or its existence.
+        static let hasNews = Flags(rawValue: 2)
+        static let serverLacksValues = Flags(rawValue: 4)
+        static let serverHasValues = Flags(rawValue: 8)
+        /// A link or the existence was written here, and no other device can be known to have seen that.
+        static let isUnseen = Flags(rawValue: 16)
+        /// The row is in the store.
+        static let isShown = Flags(rawValue: 32)
+        /// What ``Deadness`` last said.
+        static let isDead = Flags(rawValue: 64)
+        /// These two repeat the content, so that most records need not be decoded.
+        static let hasValues = Flags(rawValue: 128)
+        static let hasLargeValues = Flags(rawValue: 256)
+
+        let rawValue: Int64
+    }
+
+    let name: String
+    let type: String
+    /// The place in the table, once it has one.
+    var id: Int64?
+    /// The model's row. It outlasts a deletion, so that an undo finds the record, and identifiers last.
+    var row: Int64?
+    var flags: Flags = []
+    var revision: String?
+    /// Counts the times that the record was saved, so that the reply to an upload can tell whether it is still the same.
+    var edition: Int64 = 0
+    /// The number of the upload that the server has yet to list among its changes.
+    var awaited: Int64?
+    /// How often the server's copy was put right since the record last changed.
+    var repairs: Int64 = 0
+    /// Since when the record has been dead here while it has its values.
+    var deadSince: Int64?
+    /// The time in the stamp of this device's last deletion of the record.
+    var ownDeletion: Int64?
+    /// The body as it was when the row went, if the record has changed since. An undo brings back those values.
+    var formerBody: Data?
+    /// `nil` if the content has changed since it was encoded.
+    var body: Data?
+    var isDirty: Bool = false
+    private var decoded: Record?
+
+    var isShown: Bool { flags.contains(.isShown) }
+    var isDead: Bool { flags.contains(.isDead) }
+    var hasValues: Bool { flags.contains(.hasValues) }
+    /// Whether the record should have a row.
+    var isLive: Bool { !isDead && hasValues }
+
+    /// Whether the server's copy is not what this device would send: the record, or if it is dead its tombstone.
+    var isUnsent: Bool {
+        flags.contains(.hasNews)
+            || (isDead ? flags.contains(.serverHasValues) : hasValues && flags.contains(.serverLacksValues))
+    }
+
+    /// A copy that is damaged counts as empty and as never sent, so that the row and the server's record fill it again.
+    var content: Record {
+        get {
+            if let decoded { return decoded }
+            if let body, let record = try? Record(body: body) {
+                decoded = record
+                return record
+            }
+            revision = nil
+            flags.insert(.hasNews)
+            self.content = Record(type: type, hasValues: isShown)
+            return self.content
+        }
+        set {
+            decoded = newValue
+            body = nil
+            flags.set(.hasValues, newValue.hasValues)
+            flags.set(.hasLargeValues, newValue.cells.values.contains { $0.value.large != nil })
+        }
+    }
+
+    init(name: String, type: String) {
+        self.name = name
+        self.type = type
+    }
+
+    convenience init(name: String, _ content: Record) {
+        self.init(name: name, type: content.type)
+        self.content = content
+    }
+
+    func link(_ field: Field) -> String? {
+        content[field]?.value.link
+    }
+
+    /// Whether the deletion that takes the record is this device's. It then knows all that the deletion saw.
+    var isDeletedHere: Bool {
+        guard let ownDeletion else { return false }
+        let record: Record = content
+        return (record.existence.isDeleted && record.existence.stamp.time == ownDeletion)
+            || record.cells.values.contains { $0.mark.map { $0.stamp.time == ownDeletion && $0.stamp > record.existence.stamp } ?? false }
+    }
+}
+
+extension LocalRecord.Flags {
+    mutating func set(_ flag: Self, _ isSet: Bool) {
+        if isSet { formUnion(flag) } else { subtract(flag) }
+    }
+}
