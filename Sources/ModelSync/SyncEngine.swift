@@ -50,16 +50,19 @@ public final class SyncEngine: Observable, Sendable {
     public convenience init(
         container: ModelContainer, store: String? = nil, server: any SyncServer, options: Options = Options()
     ) throws {
-        try self.init(container: container, store: store, server: server, options: options, rules: LaterEditWins())
+        try self.init(
+            container: container, store: store, server: server, options: options, rules: LaterEditWins())
     }
 
     package init(
-        container: ModelContainer, store: String?, server: any SyncServer, options: Options, rules: any SyncRules
+        container: ModelContainer, store: String?, server: any SyncServer, options: Options,
+        rules: any SyncRules
     ) throws {
         let inlineLimit: Int =
             server is any LargeValueServer
             ? min(options.inlineLimit, SyncRecord.sizeLimit) : SyncRecord.sizeLimit
-        self.replica = try Replica(container, storeName: store, rules: rules, inlineLimit: max(0, inlineLimit))
+        self.replica = try Replica(
+            container, storeName: store, rules: rules, inlineLimit: max(0, inlineLimit))
         self.server = server
         self.options = options
         try showBacklog()
@@ -79,7 +82,9 @@ public final class SyncEngine: Observable, Sendable {
     }
 
     /// Syncs on the caller's executor, so that a simulation never changes threads.
-    package nonisolated(nonsending) func syncHere(progress: (@Sendable (SyncReport) -> Void)?) async throws -> SyncReport {
+    package nonisolated(nonsending) func syncHere(progress: (@Sendable (SyncReport) -> Void)?) async throws
+        -> SyncReport
+    {
         try await exchange(progress: progress) { exchange in
             try await exchange.catchUp()
             try await exchange.downloadLargeValues()
@@ -128,7 +133,8 @@ public final class SyncEngine: Observable, Sendable {
 
     /// Runs `body` while the status says that the engine is syncing.
     package nonisolated(nonsending) func exchange<Result>(
-        progress: (@Sendable (SyncReport) -> Void)? = nil, _ body: nonisolated(nonsending) (inout Exchange) async throws -> Result
+        progress: (@Sendable (SyncReport) -> Void)? = nil,
+        _ body: nonisolated(nonsending) (inout Exchange) async throws -> Result
     ) async throws -> Result {
         var exchange: Exchange = Exchange(replica: replica, server: server)
         (exchange.board, exchange.progress) = (board, progress)

@@ -24,6 +24,10 @@ package struct Tally {
 
     package init() {}
 
+    func isGivenUp(_ name: String) -> Bool {
+        (!unsendable.isEmpty && unsendable.contains(name)) || (!postponed.isEmpty && postponed.contains(name))
+    }
+
     package func result() throws -> SyncReport {
         guard postponed.isEmpty else {
             throw SyncError(

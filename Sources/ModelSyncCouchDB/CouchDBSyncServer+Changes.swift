@@ -105,8 +105,10 @@ private struct Feed {
         // CouchDB writes each row on a line of its own.
         let lines: [Data] = response.body.split(separator: UInt8(ascii: "\n"))
         rows = Array(
-            lines.dropFirst().lazy.map { JSON(text: $0.last == UInt8(ascii: ",") ? $0.dropLast() : $0).members }
-                .prefix { $0["seq"] != nil })
+            lines.dropFirst().lazy.map {
+                JSON(text: $0.last == UInt8(ascii: ",") ? $0.dropLast() : $0).members
+            }
+            .prefix { $0["seq"] != nil })
         end = rows.last?["seq"]?.sequence
     }
 }

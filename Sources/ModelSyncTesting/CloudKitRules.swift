@@ -46,11 +46,13 @@ final class CloudKitRules: SyncRules {
         for field in changed.map(\.field) {
             guard let field else {
                 let replaced: Stamp = max(own.existence.stamp, server.existence.stamp)
-                result.existence = Record.Existence(stamp: Self.stamp(after: replaced), isDeleted: own.existence.isDeleted)
+                result.existence = Record.Existence(
+                    stamp: Self.stamp(after: replaced), isDeleted: own.existence.isDeleted)
                 continue
             }
             guard let cell = own.cells[field] else { continue }
-            result.cells[field] = Cell(cell.value, Self.stamp(after: max(cell.stamp, server.cells[field]?.stamp ?? .zero)))
+            result.cells[field] = Cell(
+                cell.value, Self.stamp(after: max(cell.stamp, server.cells[field]?.stamp ?? .zero)))
         }
         return result
     }
@@ -67,6 +69,10 @@ final class CloudKitRules: SyncRules {
                 case .link(let text), .data(let text): text
                 }
             return Write(record: name, field: field, stamp: cell.stamp, value: text)
-        } + [Write(record: name, field: nil, stamp: record.existence.stamp, value: record.existence.isDeleted ? "deleted" : "")]
+        } + [
+            Write(
+                record: name, field: nil, stamp: record.existence.stamp,
+                value: record.existence.isDeleted ? "deleted" : "")
+        ]
     }
 }

@@ -95,14 +95,26 @@ public final class SimulatedCloud {
     }
 
     /// Saves, pushes and pulls, in a seeded order of devices, until every device has everything.
+    ///
+    /// - Throws: A `SyncError` if some records still do not sync then.
     public func settle() async throws {
-        var moved: Int
-        repeat {
-            moved = 0
+        var isMoving: Bool = true
+        var problem: SyncError?
+        while isMoving {
+            isMoving = false
+            problem = nil
             for device in devices.shuffled(using: &random) {
-                moved += try await device.push() + device.pull()
+                if try await device.push() > 0 { isMoving = true }
+                do {
+                    if try await device.pull() > 0 { isMoving = true }
+                } catch let error as SyncError where error.kind == .badRecords {
+                    // Another device may yet send a large value that the cloud has lost.
+                    problem = error
+                }
             }
-        } while try moved > 0 || devices.contains { try $0.isBusy }
+            isMoving = try isMoving || devices.contains { try $0.isBusy }
+        }
+        if let problem { throw problem }
     }
 
     private func server() throws -> LocalSyncServer {
@@ -115,7 +127,8 @@ public final class SimulatedCloud {
         _ schema: Schema, migrationPlan: (any SchemaMigrationPlan.Type)?, copying original: SimulatedDevice?
     ) throws -> SimulatedDevice {
         let device = try SimulatedDevice(
-            schema, migrationPlan: migrationPlan, copying: original, server: server(), cloudKit: cloudKit, clock: clock,
+            schema, migrationPlan: migrationPlan, copying: original, server: server(), cloudKit: cloudKit,
+            clock: clock,
             seed: random.next())
         devices.append(device)
         return device

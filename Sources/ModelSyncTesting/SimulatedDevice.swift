@@ -47,7 +47,8 @@ public final class SimulatedDevice {
         }
         isMigrated = original.map { $0.isMigrated || $0.context.container.schema !== schema } ?? false
         let container = try ModelContainer(
-            for: schema, migrationPlan: migrationPlan, configurations: [ModelConfiguration(isStoredInMemoryOnly: true)],
+            for: schema, migrationPlan: migrationPlan,
+            configurations: [ModelConfiguration(isStoredInMemoryOnly: true)],
             copy: connection, migrates: isMigrated)
         container.database.shuffler = Shuffler(seed: random.next())
         context = ModelContext(container)
@@ -56,7 +57,8 @@ public final class SimulatedDevice {
         isInDoubt = original?.isInDoubt ?? false
         link = SimulatedLink(to: server, cloudKit: cloudKit, seed: random.next())
         link.flight = original?.link.flight ?? link.flight
-        engine = try SyncEngine(container: container, store: nil, server: link, options: SyncEngine.Options(), rules: rules)
+        engine = try SyncEngine(
+            container: container, store: nil, server: link, options: SyncEngine.Options(), rules: rules)
     }
 
     /// Saves, uploads, and returns the number of records that the cloud accepted.

@@ -70,7 +70,11 @@ final class SimulatedLink: LargeValueServer {
         var echoes: [SyncRecord] = []
         var news: [SyncRecord] = []
         for record in flight.waiting {
-            if flight.known.remove(record.revision) == nil { news.append(record) } else { echoes.append(record) }
+            if flight.known.remove(record.revision) == nil {
+                news.append(record)
+            } else {
+                echoes.append(record)
+            }
         }
         news.shuffle(using: &random)
         let size: Int = requestLimit > 1_000 ? request.limit : Int.random(in: 1...12, using: &random)
@@ -78,7 +82,8 @@ final class SimulatedLink: LargeValueServer {
         flight.waiting = news.dropLast(chosen.count)
         recordLimit -= chosen.count
         var records: [SyncRecord] = echoes + chosen
-        if cloudKit == nil, random.next() % 3 == 0, let again = flight.delivered.randomElement(using: &random) {
+        if cloudKit == nil, random.next() % 3 == 0, let again = flight.delivered.randomElement(using: &random)
+        {
             records.append(again)
         }
         flight.delivered = (flight.delivered + chosen).suffix(SyncRecord.batchLimit)
@@ -86,7 +91,8 @@ final class SimulatedLink: LargeValueServer {
         let isAtLimit: Bool = recordLimit == 0 && !flight.waiting.isEmpty
         if isAtLimit { recordLimit = -1 }
         return ChangePage(
-            records: records, token: "\(flight.pageCount)", hasMore: !flight.waiting.isEmpty && !(isAtLimit && cloudKit != nil))
+            records: records, token: "\(flight.pageCount)",
+            hasMore: !flight.waiting.isEmpty && !(isAtLimit && cloudKit != nil))
     }
 
     /// Fetches what the cloud has, which throws if that has lost something.
@@ -94,7 +100,8 @@ final class SimulatedLink: LargeValueServer {
         var hasMore: Bool = true
         while hasMore {
             let page: ChangePage = try await server.page(
-                for: ChangeRequest(token: flight.token, limit: SyncRecord.batchLimit, skipsDeletions: skippingDeletions))
+                for: ChangeRequest(
+                    token: flight.token, limit: SyncRecord.batchLimit, skipsDeletions: skippingDeletions))
             if cloudKit != nil {
                 let names: Set<String> = Set(page.records.map(\.name))
                 flight.waiting.removeAll { names.contains($0.name) }

@@ -25,6 +25,8 @@ package protocol ContextServices: AnyObject {
 
     /// Whether a key path is known to lead to a stored property, which a predicate can use.
     func isStored(_ keyPath: AnyKeyPath, in type: Any.Type) -> Bool
+    /// Says that each device draws an attribute's values for itself, so that they do not tell one model from another.
+    func noteDrawnValues(at keyPath: AnyKeyPath, in type: Any.Type)
     /// Hands back an error that could not be thrown, for the next fetch or save to throw.
     func deferError(_ error: any Error)
     /// Calls `body` when the context is released.

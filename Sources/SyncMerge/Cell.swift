@@ -58,9 +58,9 @@ package struct Cell: Equatable, Sendable {
 }
 
 /// Says that a cascade took a record through one of its links.
-package struct CascadeMark: Codable, Comparable, Sendable {
+package struct CascadeMark: Comparable, Sendable {
     /// A link of the parent, as the deleting device had it.
-    package struct ParentLink: Codable, Equatable, Sendable {
+    package struct ParentLink: Equatable, Sendable {
         package var field: String
         package var stamp: Stamp
 

@@ -29,7 +29,9 @@ package struct Deadness {
     package mutating func linksThatTake(_ record: Record) throws -> [String] {
         var fields: [String] = []
         for (name, cell) in record.cells {
-            if let mark = cell.mark, mark.stamp > record.existence.stamp, try holds(mark) { fields.append(name) }
+            if let mark = cell.mark, mark.stamp > record.existence.stamp, try holds(mark) {
+                fields.append(name)
+            }
         }
         return fields.sorted()
     }

@@ -34,7 +34,7 @@ extension Record {
             stamp.version = own.stamp.version
             result.cells[name] = Cell(own.value, stamp, tie: old?.tie ?? .zero, mark: old?.mark)
         }
-        for (link, tied) in ties {
+        for (link, tied) in ties where cells[link.name]?.stamp.time == 0 {
             let stamp: Stamp = result.cells[link.name]?.stamp ?? .zero
             for name in tied.flatMap(\.names) { result.cells[name]?.tie = stamp }
         }

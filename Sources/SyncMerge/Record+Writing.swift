@@ -13,7 +13,8 @@ extension Record {
     package mutating func write(
         _ values: [(field: Field, value: Value)], _ edit: Edit, salt: Int64 = 0, tying tied: [Field] = []
     ) {
-        let replaced: [Stamp] = values.compactMap { self[$0.field]?.stamp } + tied.compactMap { self[$0]?.tie }
+        let replaced: [Stamp] =
+            values.compactMap { self[$0.field]?.stamp } + tied.compactMap { self[$0]?.tie }
         let stamp: Stamp = edit.stamp(after: replaced.max() ?? .zero, salt: salt)
         for (field, value) in values {
             // Moving a record that was kept is no escape, or what the cascade took below it would come back.
@@ -25,6 +26,14 @@ extension Record {
         }
     }
 
+    /// Readies a field that is tied to a link for an edit. It lags behind the link if a move came in a tombstone.
+    package mutating func tie(_ field: Field, to link: Field) {
+        guard let move = self[link]?.stamp, move.salt != 0, let cell = self[field], cell.tie < move else {
+            return
+        }
+        set(field, to: Cell(cell.value, cell.stamp, tie: move))
+    }
+
     /// Deletes the record itself, which beats any edit of its fields. Or keeps it, against every deletion so far.
     package mutating func setDeleted(_ isDeleted: Bool, _ edit: Edit) {
         existence = Existence(stamp: edit.stamp(after: latestExistenceStamp), isDeleted: isDeleted)
@@ -33,14 +42,18 @@ extension Record {
     /// Notes that a cascade took the record through a link.
     package mutating func mark(_ link: Field, with mark: CascadeMark) {
         var cell: Cell = self[link] ?? Cell(.null, .zero)
-        if link == Self.ownerField { cell = Cell(.null, max(mark.stamp, Edit.weak().stamp(after: cell.stamp))) }
+        if link == Self.ownerField {
+            cell = Cell(.null, max(mark.stamp, Edit.weak().stamp(after: cell.stamp)))
+        }
         cell.mark = mark
         cells[link.name] = cell
     }
 
     /// Clears a marked link, which takes the record and all below it out of the cascade. It is weak, so it beats no move.
     package mutating func cut(_ link: String) {
-        cells[link] = cells[link].map { Cell(.null, Edit.weak(version: $0.stamp.version).stamp(after: $0.stamp)) }
+        cells[link] = cells[link].map {
+            Cell(.null, Edit.weak(version: $0.stamp.version).stamp(after: $0.stamp))
+        }
     }
 
     private mutating func set(_ field: Field, to cell: Cell) {

@@ -48,7 +48,9 @@ package struct Edit: Equatable, Sendable {
     /// Each save counts, so a store that was copied between two saves gives the second the greater stamp.
     package func stamp(after replaced: Stamp, salt: Int64 = 0) -> Stamp {
         isWeak
-            ? Stamp(time: replaced.time, step: replaced.step + 1, version: version, salt: time == 0 ? salt : 1 << 51 - time)
+            ? Stamp(
+                time: replaced.time, step: replaced.step + 1, version: version,
+                salt: time == 0 ? salt : 1 << 51 - time)
             : Stamp(time: max(time, replaced.time + count), version: version, salt: salt)
     }
 }

@@ -83,7 +83,9 @@ import Testing
         #expect(try await settled() == ["Q QX6000 XY"])
     }
 
-    @Test(arguments: [0, 1], [true, false]) func aLargeValueThatWasNeverSentComesBackWithItsRow(first: Int, isCaptured: Bool) async throws {
+    @Test(arguments: [0, 1], [true, false]) func aLargeValueThatWasNeverSentComesBackWithItsRow(
+        first: Int, isCaptured: Bool
+    ) async throws {
         try bin("X", on: 0).blob = new
         try devices[0].context.save()
         // A new engine captures the edit.

@@ -40,7 +40,7 @@ enum CouchDB {
     {
         var request = URLRequest(url: url)
         request.httpMethod = method
-        request.httpBody = try body.map { try JSONSerialization.data(withJSONObject: $0) }
+        request.httpBody = try body as? Data ?? body.map { try JSONSerialization.data(withJSONObject: $0) }
         request.setValue("application/json", forHTTPHeaderField: "Content-Type")
         let login = Data("\(url.user ?? ""):\(url.password ?? "")".utf8).base64EncodedString()
         request.setValue("Basic \(login)", forHTTPHeaderField: "Authorization")
@@ -135,6 +135,14 @@ enum CouchDB {
             "PUT", url.appending(path: "huge"), ["text": String(repeating: "x", count: 7_000_000)])
         let other = try Device(CouchDBSyncServer(url: url))
         #expect(await other.failure()?.problems.map(\.record) == ["huge"])
+        #expect(try other.titles == ["start"])
+    }
+
+    @Test func aDocumentDeeperThanFoundationReadsBlocksNoOther() async throws {
+        let nested = String(repeating: "[", count: 600) + String(repeating: "]", count: 600)
+        try await CouchDB.send("PUT", url.appending(path: "deep"), Data(#"{"record":{"a":\#(nested)}}"#.utf8))
+        let other = try Device(CouchDBSyncServer(url: url))
+        #expect(await other.failure()?.problems.map(\.record) == ["deep"])
         #expect(try other.titles == ["start"])
     }
 

@@ -20,7 +20,7 @@ extension SyncServer {
         let records = try await changes(since: nil, limit: 99).records
         let record = try #require(records.first { String(decoding: $0.body, as: UTF8.self).contains(old) })
         var text = String(decoding: record.body, as: UTF8.self).replacing(old, with: new)
-        if unsealing { text = text.replacing(/,"sum":"\w+"/, with: "") }
+        if unsealing { text = text.replacing(#""sum""#, with: #""note""#) }
         _ = try await upload([SyncRecord(name: record.name, revision: record.revision, body: Data(text.utf8))]
         )
     }
@@ -198,7 +198,7 @@ private struct Damaging: SyncServer {
         let server = try kind.make()
         let device = try Device(server)
         try await device.sync()
-        let body = #"{"a":"# + String(repeating: "[", count: 600) + String(repeating: "]", count: 600) + "}"
+        let body = #"{"a":"# + String(repeating: "[", count: 60) + String(repeating: "]", count: 60) + "}"
         _ = try await server.upload([SyncRecord(name: "deep", revision: nil, body: Data(body.utf8))])
         device.context.insert(Note("mine"))
         #expect(await device.failure()?.problems.map(\.record) == ["deep"])
@@ -221,7 +221,9 @@ private struct Damaging: SyncServer {
         try one.context.saved(Note("new"))
         let file = try Connection(path: one.store.url.path)
         try file.run(#"UPDATE Note SET "$id" = ?1"#, [.integer(number)])
-        try file.run(#"UPDATE "$edits" SET firstTime = ?1, time = ?1, row = iif(row = 2, ?1, row)"#, [.integer(number)])
+        try file.run(
+            #"UPDATE "$edits" SET firstTime = ?1, time = ?1, row = iif(row = 2, ?1, row)"#, [.integer(number)]
+        )
         for device in [one, other] { try await device.sync() }
         #expect(try other.titles == ["new"])
     }

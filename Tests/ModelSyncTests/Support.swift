@@ -107,3 +107,11 @@ extension Device {
 
 /// The tests that take long run only with `SYNC_SOAK=1`.
 let soaks = ProcessInfo.processInfo.environment["SYNC_SOAK"] != nil
+
+extension Device {
+    init(store: TemporaryStore, context: ModelContext, engine: SyncEngine) {
+        self.store = store
+        self.context = context
+        self.engine = engine
+    }
+}

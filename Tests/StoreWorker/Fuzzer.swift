@@ -11,7 +11,7 @@ struct Fuzzer {
     static let splices = [
         "null", "true", "-1", "9223372036854775807", "1e999", "{}", "[]", "\"\"", "\\u", "\\ud800", "\"l:\"",
         "\"i:x\"",
-        #""$birth":"i:9223372036854775807","#, #""$spared":"t:d","#, #""$large.name":"t:0:0:0","#,
+        "[9007199254740990]", #""$owner":"l:x","#, #""$large.name":"t:0:0:0","#,
         String(repeating: "[", count: 5_000),
     ]
 
@@ -62,8 +62,8 @@ struct Fuzzer {
         for round in 0..<rounds / samples.count {
             let present = try await server.changes(since: nil, limit: .max).records
             let mangled = samples.map { sample in
-                let text = String(decoding: sample.body, as: UTF8.self).replacing(/,"sum":"\w+"/, with: "")
-                    .replacing(/"version":\d+/, with: "\"version\":\((round + 1) << 20)")
+                let text = String(decoding: sample.body, as: UTF8.self).replacing("\"sum\"", with: "\"note\"")
+                    .replacing(/"stamp":\[\d+/, with: "\"stamp\":[\((round + 2) << 41)")
                 let name = random.next() % 4 == 0 ? "new\(random.next())" : sample.name
                 return SyncRecord(
                     name: name, revision: present.first { $0.name == name }?.revision,

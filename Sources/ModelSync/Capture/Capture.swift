@@ -5,6 +5,8 @@ import SyncMerge
 
 /// Turns the edits in a store's log into cells.
 struct Capture {
+    private static let batchCount: Int = 1_000
+
     private let session: Session
     private let includesUnrecordedRows: Bool
 
@@ -25,6 +27,7 @@ struct Capture {
         // A model that was made again with an identity comes after the deletion of its predecessor.
         var successors: [Int] = []
         for place in all.indices {
+            if place.isMultiple(of: Self.batchCount) { try decodeRecords(from: place, naming) }
             let values = try RowValues(all[place], in: session)
             if values.columns != nil && naming.shared.contains(place) {
                 successors.append(place)
@@ -48,11 +51,20 @@ struct Capture {
         for (place, name) in duplicates { try removeDuplicate(all[place], of: name) }
     }
 
+    private func decodeRecords(from start: Int, _ naming: Naming) throws {
+        let places: [Int] = naming.all.indices.dropFirst(start).prefix(Self.batchCount).filter {
+            !naming.isNew($0)
+        }
+        session.records.decode(try places.compactMap { try session.records[naming.names[$0]] })
+    }
+
     private func unrecordedRows(besides noted: [RowEdits]) throws -> [RowEdits] {
         let known: Set<Naming.Key> = Set(noted.lazy.map { Naming.Key($0.type, $0.row) })
         return try session.types.orderedModels.flatMap { type in
             try session.records.table.unrecordedRows(of: type.modelClass.table.quotedName, type: type.name)
-                .filter { !known.contains(Naming.Key(type, $0)) }.map { RowEdits(type, row: $0) }
+                .filter { known.isEmpty || !known.contains(Naming.Key(type, $0)) }.map {
+                    RowEdits(type, row: $0)
+                }
         }
     }
 
@@ -60,6 +72,8 @@ struct Capture {
     private func removeDuplicate(_ edits: RowEdits, of name: String) throws {
         guard let kept = try session.records[name]?.row else { return }
         try session.transaction.handOverUnnamed(from: edits.row, to: kept, in: edits.type.modelClass.table)
-        for dependent in try RowRemoval(session).remove([(edits.type, [(edits.row, name)])]) { session.touch(dependent) }
+        for dependent in try RowRemoval(session).remove([(edits.type, [(edits.row, name)])]) {
+            session.touch(dependent)
+        }
     }
 }

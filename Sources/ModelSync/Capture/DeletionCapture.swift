@@ -33,7 +33,9 @@ struct DeletionCapture {
         var taken: [String: Taken] = [:]
         for (name, edit, cascade) in all {
             try session.records.trim()
-            guard let record = try session.records[name], let type = session.types.models[record.type] else { continue }
+            guard let record = try session.records[name], let type = session.types.models[record.type] else {
+                continue
+            }
             let stamp: Stamp = edit.stamp(after: record.content.latestExistenceStamp)
             record.ownDeletion = stamp.time
             guard let cascade, !type.declared.owners.isEmpty else {
@@ -61,13 +63,16 @@ struct DeletionCapture {
     }
 
     /// Each link to an owner that went too, or else the way that the cascade came.
-    private func links(of record: LocalRecord, _ type: ModelType, _ cascade: EditLog.Note, amid deleted: Set<String>)
+    private func links(
+        of record: LocalRecord, _ type: ModelType, _ cascade: EditLog.Note, amid deleted: Set<String>
+    )
         throws -> [(field: Field, parent: String?, through: RelationshipProperty?)]
     {
-        var links: [(field: Field, parent: String?, through: RelationshipProperty?)] = type.ownerLinks.compactMap {
-            let field: Field = type.field($0)
-            return record.link(field).flatMap { deleted.contains($0) ? (field, $0, nil) : nil }
-        }
+        var links: [(field: Field, parent: String?, through: RelationshipProperty?)] = type.ownerLinks
+            .compactMap {
+                let field: Field = type.field($0)
+                return record.link(field).flatMap { deleted.contains($0) ? (field, $0, nil) : nil }
+            }
         guard links.isEmpty else { return links }
         let own: RelationshipProperty? = type.declared.owners.first { $0.inverse?.path == cascade.value.text }
         let parent: String? = try own.flatMap { try naming.name(ofRow: cascade.other, in: $0.destination) }

@@ -31,10 +31,12 @@ struct DerivedNames {
             if edits.existence?.isMigration == true {
                 rows[place] = try RowValues(edits, in: session)
             } else if !naming.shared.isEmpty {
-                let link: RelationshipProperty? = itemLinks[ObjectIdentifier(edits.type)] ?? edits.type.itemLink
+                let link: RelationshipProperty? =
+                    itemLinks[ObjectIdentifier(edits.type)] ?? edits.type.itemLink
                 itemLinks[ObjectIdentifier(edits.type)] = link
                 guard let link, case let values = try RowValues(edits, in: session),
-                    let item = naming.place(ofNewRow: values[link].integer, in: link.destination), naming.shared.contains(item)
+                    let item = naming.place(ofNewRow: values[link].integer, in: link.destination),
+                    naming.shared.contains(item)
                 else { continue }
                 rows[place] = values
             }
@@ -44,7 +46,9 @@ struct DerivedNames {
         var waiting: [Int] = rows.keys.sorted { (contexts[$0] ?? "", $0) < (contexts[$1] ?? "", $1) }
         var counts: [String: Int] = [:]
         for depth in 0...Self.depthLimit where !waiting.isEmpty {
-            let labels: [String?] = try waiting.map { try label(at: $0, rows, isForced: depth == Self.depthLimit) }
+            let labels: [String?] = try waiting.map {
+                try label(at: $0, rows, isForced: depth == Self.depthLimit)
+            }
             for case (let place, let label?) in zip(waiting, labels) {
                 counts[label, default: 0] += 1
                 try give(place, "made:" + Digest.of(Data("\(label)\(counts[label] ?? 0)".utf8)).prefix(32))
@@ -71,7 +75,8 @@ struct DerivedNames {
             contexts[place] = min(contexts[place] ?? context, context)
         }
         func oldName(_ row: Int64?, in modelClass: _ModelClass) throws -> String {
-            try naming.place(ofNewRow: row, in: modelClass) == nil ? naming.name(ofRow: row, in: modelClass) ?? "" : ""
+            try naming.place(ofNewRow: row, in: modelClass) == nil
+                ? naming.name(ofRow: row, in: modelClass) ?? "" : ""
         }
         for (place, edits) in naming.all.enumerated() where rows[place] != nil || !naming.isNew(place) {
             let values: RowValues = try rows[place] ?? RowValues(edits, in: session)
@@ -89,19 +94,24 @@ struct DerivedNames {
     }
 
     /// Returns `nil` if the row links to one that is still to be named. The two rows of a one-to-one include each other.
-    private func label(at place: Int, _ rows: [Int: RowValues], isForced: Bool, isPartner: Bool = false) throws -> String? {
+    private func label(at place: Int, _ rows: [Int: RowValues], isForced: Bool, isPartner: Bool = false)
+        throws -> String?
+    {
         guard let values = rows[place] else { return nil }
         let type: ModelType = values.edits.type
         let tied: [ModelProperty] = type.declared.ties.flatMap(\.attributes)
         var parts: [String: String] = ["": PermanentSpelling.string(type.name)]
-        for attribute in type.modelClass.attributes where !tied.contains(attribute) {
+        for attribute in type.modelClass.attributes
+        where !tied.contains(attribute) && !attribute.isDrawn.load(ordering: .relaxed) {
             guard try !isDrawn(values[attribute], attribute, at: values.edits.existence?.firstTime ?? 0),
                 let value = try? session.files.value(of: values[attribute], attribute)
             else { continue }
             parts[type.field(attribute).name] = PermanentSpelling.value(value)
         }
         for link in type.modelClass.toOnes where !values[link].isNull {
-            let target: Int? = naming.place(ofNewRow: values[link].integer, in: link.destination).flatMap { rows[$0] == nil ? nil : $0 }
+            let target: Int? = naming.place(ofNewRow: values[link].integer, in: link.destination).flatMap {
+                rows[$0] == nil ? nil : $0
+            }
             let part: String?
             if let target, link.isOneToOne {
                 part = isPartner ? "" : try label(at: target, rows, isForced: isForced, isPartner: true)
@@ -122,7 +132,8 @@ struct DerivedNames {
         case (.uuid, _): true
         case (.text, .text(let text)) where UUID(uuidString: text) != nil: true
         case (.date, .real(let seconds))
-        where abs((seconds + Date.timeIntervalBetween1970AndReferenceDate) * 1_000 - Double(time)) < Self.present
+        where abs((seconds + Date.timeIntervalBetween1970AndReferenceDate) * 1_000 - Double(time))
+            < Self.present
             || abs(seconds - Date.timeIntervalSinceReferenceDate) * 1_000 < Self.present:
             true
         default: try column == attribute.defaultColumn() ?? .null

@@ -21,25 +21,34 @@ final class Naming {
     /// The rows that have no record, each with its place among all.
     private(set) var newRows: [Key: Int] = [:]
     /// By place.
+    private var areNew: [Bool]
     var names: [String?]
     /// The places of the rows that other devices can make too, under the same names.
     var shared: Set<Int> = []
+    private let storePrefix: String
 
     init(_ all: [RowEdits], in session: Session) throws {
         self.session = session
         self.all = all
         names = Array(repeating: nil, count: all.count)
+        areNew = Array(repeating: false, count: all.count)
+        storePrefix = session.transaction.store.identity.text.prefix(8).lowercased()
         newRows.reserveCapacity(all.count)
         var hasRows: [ObjectIdentifier: Bool] = [:]
         for (place, edits) in all.enumerated() {
             let key = Key(edits.type, edits.row)
-            if hasRows[key.type] == nil { hasRows[key.type] = try session.records.table.hasRows(ofType: edits.type.name) }
-            if hasRows[key.type] == true, let record = try session.records.record(ofRow: edits.row, edits.type) {
+            if hasRows[key.type] == nil {
+                hasRows[key.type] = try session.records.table.hasRows(ofType: edits.type.name)
+            }
+            if hasRows[key.type] == true,
+                let record = try session.records.record(ofRow: edits.row, edits.type)
+            {
                 names[place] = record.name
                 try session.records.trim()
                 continue
             }
             newRows[key] = place
+            areNew[place] = true
             guard let name = try identityName(of: edits) else { continue }
             names[place] = name
             shared.insert(place)
@@ -48,7 +57,7 @@ final class Naming {
     }
 
     func isNew(_ place: Int) -> Bool {
-        newRows[Key(all[place].type, all[place].row)] != nil
+        areNew[place]
     }
 
     func place(ofNewRow row: Int64?, in modelClass: _ModelClass) -> Int? {
@@ -57,7 +66,8 @@ final class Naming {
     }
 
     func name(ofRow row: Int64?, in modelClass: _ModelClass) throws -> String? {
-        try place(ofNewRow: row, in: modelClass).map { try name(at: $0) } ?? session.record(ofRow: row, in: modelClass)?.name
+        try place(ofNewRow: row, in: modelClass).map { try name(at: $0) }
+            ?? session.record(ofRow: row, in: modelClass)?.name
     }
 
     /// Names ascend, which keeps new ones together in every index.
@@ -70,13 +80,20 @@ final class Naming {
         let number = String(edits.row &+ 36 * 36 * 36 * 36 * 36, radix: 36)
         let name: String
         if let note = edits.existence, let random = note.value.integer {
-            name = String(note.firstTime, radix: 36) + number + String(UInt64(bitPattern: random) | 1 << 63, radix: 36)
+            name =
+                String(note.firstTime, radix: 36) + number
+                + String(UInt64(bitPattern: random) | 1 << 63, radix: 36)
         } else {
             let store: String = session.transaction.store.identity.text
-            let columns: [SQLValue] = try values?.columns ?? session.columns(ofRow: edits.row, edits.type) ?? []
-            let all: [SQLValue] = columns + [.text(store), .text(edits.type.name), .integer(edits.row), .integer(0)]
-            let sum = Checksum(PermanentSpelling.array(all.map { PermanentSpelling.value(Value($0)) }))
-            name = store.prefix(8).lowercased() + number + sum.text
+            let columns: [SQLValue] =
+                try values?.columns ?? session.columns(ofRow: edits.row, edits.type) ?? []
+            var sum = Checksum("[")
+            for column in columns + [.text(store), .text(edits.type.name), .integer(edits.row)] {
+                PermanentSpelling.spell(column) { sum.add($0) }
+                sum.add(",")
+            }
+            sum.add(#""i:0"]"#)
+            name = storePrefix + number + sum.text
         }
         names[place] = name
         return name

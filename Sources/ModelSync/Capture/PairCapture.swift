@@ -15,10 +15,23 @@ struct PairCapture {
 
     /// A pair that went with one of its ends keeps its record, and comes back with that end.
     func capture(_ note: EditLog.Note, through end: RelationshipProperty) throws {
-        guard let type = session.types.pairs.values.first(where: { $0.toMany === end || $0.toMany === end.inverse })
+        guard
+            let type = session.types.pairs.values.first(where: {
+                $0.toMany === end || $0.toMany === end.inverse
+            })
         else { return }
         let rows: [Int64] = type.toMany === end ? [note.row, note.other] : [note.other, note.row]
         try write(type, rows, exists: note.value.integer != 0, note.edit(session.stage))
+        // Another model can take a deleted one's identity, and must not get its pairs.
+        let ends: [LocalRecord?] = try zip(rows, [type.toMany.owner, type.toMany.destination]).map {
+            try session.record(ofRow: $0, in: $1)
+        }
+        guard
+            ends.contains(where: {
+                $0.map { !$0.isShown && !$0.isDead && ModelType.releasedName($0.name) != nil } ?? false
+            })
+        else { return }
+        try write(type, rows, exists: false, .weak())
     }
 
     /// Finds the pairs that are older than the log, or that a migration made of another kind of relationship.
@@ -43,18 +56,21 @@ struct PairCapture {
         let latest: LocalRecord? = try session.latestRecord(among: names)
         if let latest {
             session.touch(latest.name)
-            guard let edit, edit.count > 1 || latest.isDead == exists else { return }
-            let isMigrated: Bool = latest.content.existence.stamp.version >= edit.version
-            guard !edit.isWeak || !isMigrated else { return }
+            guard let edit,
+                edit.count > 1 || latest.content.existence.isDeleted == exists || (exists && latest.isDead)
+            else { return }
+            // A migration leaves what another device has done in the new version.
+            guard edit != session.stage.weakEdit || latest.content.existence.stamp.version < edit.version
+            else { return }
         }
-        let record: LocalRecord = try session.records[names[0]] ?? LocalRecord(name: names[0], type.record(owner, target))
+        let record: LocalRecord =
+            try session.records[names[0]] ?? LocalRecord(name: names[0], type.record(owner, target))
         let replaced: Stamp = latest?.content.latestExistenceStamp ?? .zero
         try session.edit(record) {
             $0.existence = Record.Existence(
                 stamp: (edit ?? session.stage.weakEdit).stamp(after: replaced), isDeleted: !exists)
             $0.hasValues = true
         }
-        record.flags.insert(.isUnseen)
     }
 }
 

@@ -31,7 +31,10 @@ struct RowCapture {
         let record: LocalRecord
         if naming.isNew(place) {
             guard values.columns != nil || edits.existence != nil else { return .none }
-            record = try create(name, values, isShared: naming.shared.contains(place))
+            guard let made = try create(name, values, isShared: naming.shared.contains(place)) else {
+                return .none
+            }
+            record = made
             // One of the writes was the insertion.
             if edits.existence?.isMigration == false { existence?.count -= 1 }
             if existence?.count == 0 && values.columns != nil { existence = nil }
@@ -59,10 +62,14 @@ struct RowCapture {
         session.records.save(record)
         guard let existence else { return .none }
         // A migration does not delete what another device has made or edited in the new version.
-        if existence.isWeak && record.content.cells.values.contains(where: stage.isPassed) && !naming.isNew(place) {
+        if existence.isWeak && record.content.cells.values.contains(where: stage.isPassed)
+            && !naming.isNew(place)
+        {
             return .none
         }
-        for link in edits.type.modelClass.toOnes where link.isOneToOne { try withdrawClaims(on: link, of: record, existence) }
+        for link in edits.type.modelClass.toOnes where link.isOneToOne {
+            try RivalClaims(session).withdraw(on: link, of: record, existence)
+        }
         return .deleted(name, existence)
     }
 
@@ -72,24 +79,29 @@ struct RowCapture {
     }
 
     /// Returns `nil` if the row has nothing to say: it is gone, the value is missing, or its file cannot be read.
-    private func value(of property: ModelProperty, in values: RowValues, named name: String) throws -> Value? {
+    private func value(of property: ModelProperty, in values: RowValues, named name: String) throws -> Value?
+    {
         guard values.has(property) else { return nil }
         let column: SQLValue = values[property]
         if let link = property as? RelationshipProperty {
             return Value(link: try naming.name(ofRow: column.integer, in: link.destination))
         }
         // A required attribute lacks a value only if a build that does not require it left it so.
-        guard let attribute = property as? AttributeProperty, attribute.isOptional || !column.isNull else { return nil }
+        guard let attribute = property as? AttributeProperty, attribute.isOptional || !column.isNull else {
+            return nil
+        }
         do {
             return try session.files.value(of: column, attribute)
         } catch let problem as RecordProblem {
-            guard values.columns != nil, !(session.unreadable[name] ?? []).contains(where: { $0.attribute === attribute })
+            guard values.columns != nil,
+                !(session.unreadable[name] ?? []).contains(where: { $0.attribute === attribute })
             else { return nil }
             let type: ModelType = values.edits.type
             var note: EditLog.Note =
                 values.edits.properties[attribute.column]
                 ?? EditLog.Note(
-                    entity: type.name, row: values.edits.row, property: session.reader.view.storedName(of: attribute.name, in: type.name))
+                    entity: type.name, row: values.edits.row,
+                    property: session.reader.view.storedName(of: attribute.name, in: type.name))
             note.count = max(1, note.count)
             try session.log.put(note)
             session.unreadable[name, default: []].append((attribute, problem))
@@ -99,7 +111,9 @@ struct RowCapture {
     }
 
     /// A record that other devices can make too starts weak, and a value that is not the default a step above one that is.
-    private func create(_ name: String, _ values: RowValues, isShared: Bool) throws -> LocalRecord {
+    ///
+    /// Returns `nil` if nothing has happened to the row but its insertion.
+    private func create(_ name: String, _ values: RowValues, isShared: Bool) throws -> LocalRecord? {
         let edits: RowEdits = values.edits
         let type: ModelType = edits.type
         let insertion = Edit(time: edits.existence?.firstTime ?? 0, version: stage.version)
@@ -113,28 +127,39 @@ struct RowCapture {
                 let isSet: Bool = try type.group(of: property).contains {
                     try values[$0] != ($0 as? AttributeProperty)?.defaultColumn() ?? .null
                 }
-                let edit: Edit = edits.existence?.isMigration == true ? stage.weakEdit : .weak(version: stage.version)
+                let edit: Edit =
+                    edits.existence?.isMigration == true ? stage.weakEdit : .weak(version: stage.version)
                 stamp = edit.stamp(after: Stamp(time: 0, step: isSet && value != .null ? 1 : 0))
             }
             let field: Field = type.field(property)
             content.cells[field.name] = Cell(value, stamp)
             for later in field.laterNames { content.cells[later] = Cell(value, stamp) }
         }
-        let record: LocalRecord = try isShared ? meet(content, named: name, edits, insertion) : LocalRecord(name: name, content)
-        if record.id == nil && !record.isDirty { record.flags.formUnion([.hasNews, .serverLacksValues, .isUnseen]) }
-        if isShared || values.columns == nil || !edits.properties.isEmpty {
+        let record: LocalRecord =
+            try isShared ? meet(content, named: name, edits, insertion) : LocalRecord(name: name, content)
+        if record.id == nil && !record.isDirty {
+            record.flags.formUnion([.hasNews, .serverLacksValues, .isUnseen])
+        }
+        if isShared || values.columns == nil || !edits.properties.isEmpty || edits.existence?.count ?? 0 > 1
+            || session.unreadable[name] != nil
+        {
             session.touch(name, affectingChildren: isShared)
             if !record.isShown { try show(record, values) }
         } else {
             // The row is just what the record says, so most new records need no projection.
-            session.records.show(record, asRow: edits.row, type)
+            record.row = edits.row
+            record.flags.insert(.isShown)
+            try session.records.handOver(record)
+            return nil
         }
         return record
     }
 
     /// Before a store's first download, a model with an identity may be one that the user has long since deleted. After
     /// it, making one is a user's act, which beats the deletions so far.
-    private func meet(_ made: Record, named name: String, _ edits: RowEdits, _ insertion: Edit) throws -> LocalRecord {
+    private func meet(_ made: Record, named name: String, _ edits: RowEdits, _ insertion: Edit) throws
+        -> LocalRecord
+    {
         var made: Record = made
         let isMigration: Bool = edits.existence?.isMigration == true
         let isDeliberate: Bool = try !isMigration && session.state[.hasDownloaded] != nil
@@ -145,7 +170,6 @@ struct RowCapture {
         }
         let wasDeletedHere: Bool = !known.isShown && known.row != nil
         if !isMigration && (wasDeletedHere || (isDeliberate && known.isDead)) {
-            try LinkWithdrawal(session).clearLinks(to: known, sparingOwn: false)
             made = made.succeeding(known.content, ties: edits.type.tiedFields)
             made.existence.stamp = insertion.stamp(after: known.content.latestExistenceStamp)
             known.flags.insert(.isUnseen)
@@ -161,15 +185,21 @@ struct RowCapture {
         return try type.properties.filter { property in
             guard let value = try value(of: property, in: values, named: record.name) else { return false }
             let old: Value? = former[type.field(property)]?.value
-            guard let attribute = property as? AttributeProperty else { return value != .null && value != old }
-            guard let old else { return try !former.hasValues || values[attribute] != attribute.defaultColumn() ?? .null }
+            guard let attribute = property as? AttributeProperty else {
+                return value != .null && value != old
+            }
+            guard let old else {
+                return try !former.hasValues || values[attribute] != attribute.defaultColumn() ?? .null
+            }
             // The row never had a value that this version cannot read, or that had yet to be downloaded.
-            return try attribute.accepts(old) && !value.isSame(as: old) && old.large.map(session.files.has) != false
+            return try attribute.accepts(old) && !value.isSame(as: old)
+                && old.large.map(session.files.has) != false
         }
     }
 
     private func write(
-        _ values: RowValues, to record: LocalRecord, isNew: Bool, implied: [(property: ModelProperty, edit: Edit?)]
+        _ values: RowValues, to record: LocalRecord, isNew: Bool,
+        implied: [(property: ModelProperty, edit: Edit?)]
     ) throws {
         guard !values.edits.properties.isEmpty || !implied.isEmpty else { return }
         let type: ModelType = values.edits.type
@@ -177,29 +207,38 @@ struct RowCapture {
         for property in type.properties {
             let noted: Edit? = values.edits.properties[property.column]?.edit(stage)
             guard let edit = noted ?? implied.first(where: { $0.property === property })?.edit,
-                let value = try value(of: property, in: values, named: record.name), value.link != record.name || record.row == values.edits.row,
+                let value = try value(of: property, in: values, named: record.name),
+                value.link != record.name || record.row == values.edits.row,
                 !edit.isWeak || stage.mayWrite(type.field(property), of: record)
             else { continue }
             // One write that leaves what the record has only shows that again, as when an undo restores a link.
-            if isNew || edit.count > 1 || record.content[type.field(property)]?.value.isSame(as: value) != true {
+            if isNew || edit.count > 1
+                || record.content[type.field(property)]?.value.isSame(as: value) != true
+            {
                 edits[property] = edit
             }
         }
         if let last = edits.values.filter({ !$0.isWeak }).max(by: { $0.time < $1.time }) {
-            for attribute in malformedAttributes(of: record, type) where edits[attribute] == nil { edits[attribute] = last }
+            for attribute in malformedAttributes(of: record, type) where edits[attribute] == nil {
+                edits[attribute] = last
+            }
         }
         for property in type.properties.reversed() where edits[property] != nil {
             try writeGroup(of: property, values, to: record, &edits)
         }
         for link in type.modelClass.toOnes where link.isOneToOne {
-            guard let note = values.edits.properties[link.column], !isNew, values.columns != nil else { continue }
-            try withdrawClaims(on: link, of: record, note.edit(stage) ?? stage.weakEdit)
+            guard let note = values.edits.properties[link.column], !isNew, values.columns != nil else {
+                continue
+            }
+            try RivalClaims(session).withdraw(on: link, of: record, note.edit(stage) ?? stage.weakEdit)
         }
+        try releaseIdentities(values, of: record)
     }
 
     /// Takes the edits of the group's members out of `edits`. Links come first, so a tied attribute is edited in its new place.
     private func writeGroup(
-        of property: ModelProperty, _ values: RowValues, to record: LocalRecord, _ edits: inout [ModelProperty: Edit]
+        of property: ModelProperty, _ values: RowValues, to record: LocalRecord,
+        _ edits: inout [ModelProperty: Edit]
     ) throws {
         let type: ModelType = values.edits.type
         var edit: Edit = stage.weakEdit
@@ -218,7 +257,12 @@ struct RowCapture {
         }
         let salt: Int64 = fields.count > 1 || !tied.isEmpty ? Checksum.salt(of: fields.map(\.value)) : 0
         if edit.isWeak { for (field, _) in fields { stage.didWrite(field, of: record.name) } }
-        try session.edit(record) { $0.write(fields, edit, salt: salt, tying: tied) }
+        try session.edit(record) { content in
+            for (link, attributes) in type.declared.ties where attributes.contains(property) {
+                content.tie(type.field(property), to: type.field(link))
+            }
+            content.write(fields, edit, salt: salt, tying: tied)
+        }
     }
 
     /// An edit of a row also sends its own values in place of those that no version of the app could read.
@@ -226,12 +270,22 @@ struct RowCapture {
         guard record.isShown else { return [] }
         return type.modelClass.attributes.filter { attribute in
             guard let cell = record.content[type.field(attribute)] else { return false }
-            return !attribute.couldSuitAnotherVersion(cell, than: stage.version) && !attribute.accepts(cell.value)
+            return !attribute.couldSuitAnotherVersion(cell, than: stage.version)
+                && !attribute.accepts(cell.value)
         }
     }
 
-    private func withdrawClaims(on link: RelationshipProperty, of record: LocalRecord, _ edit: Edit) throws {
-        try LinkWithdrawal(session).clearRivals(for: link, of: record, edit)
+    /// Another model can take a deleted one's identity, and must not get its relationships.
+    private func releaseIdentities(_ values: RowValues, of record: LocalRecord) throws {
+        let type: ModelType = values.edits.type
+        for link in type.modelClass.toOnes
+        where values.columns?[link.column].isNull == true && !type.ownerLinks.contains(link) {
+            guard values.edits.properties[link.column]?.value.isNull == false,
+                let name = record.link(type.field(link)),
+                let released = ModelType.releasedName(name), try session.records[name]?.isDead != true
+            else { continue }
+            try session.edit(record) { $0.write([(type.field(link), .link(released))], .weak()) }
+        }
     }
 
     private func keepLargeValues(_ values: RowValues) throws {

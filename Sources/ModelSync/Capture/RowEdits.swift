@@ -74,6 +74,7 @@ struct RowValues {
 extension EditLog.Note {
     /// `nil` if the note only keeps a value.
     func edit(_ stage: Stage) -> Edit? {
-        count > 0 ? Edit(time: time, count: count, version: stage.version) : isMigration ? stage.weakEdit : nil
+        count > 0
+            ? Edit(time: time, count: count, version: stage.version) : isMigration ? stage.weakEdit : nil
     }
 }

@@ -17,8 +17,10 @@ struct Trash {
 
     func contents() throws -> [DeletedModel] {
         try session.records.flush()
-        let all: [LocalRecord] = try session.records.table.namesOfDead(since: .max).compactMap { try session.records[$0] }
-            .filter { session.types.models[$0.type] != nil }
+        let all: [LocalRecord] = try session.records.table.namesOfDead(since: .max).compactMap {
+            try session.records[$0]
+        }
+        .filter { session.types.models[$0.type] != nil }
         session.records.decode(all)
         let byName: [String: LocalRecord] = Dictionary(uniqueKeysWithValues: all.map { ($0.name, $0) })
         let itemFields: [String: Field] = session.types.models.compactMapValues { $0.itemLink.map($0.field) }
@@ -30,10 +32,16 @@ struct Trash {
         var roots: [LocalRecord] = []
         for record in all {
             let content: Record = record.content
-            var parents: [String] = try deadness.linksThatTake(content).compactMap { content.cells[$0]?.mark?.parent }
+            var parents: [String] = try deadness.linksThatTake(content).compactMap {
+                content.cells[$0]?.mark?.parent
+            }
             if content.existence.isDeleted {
-                let item: LocalRecord? = item(of: record).flatMap { $0.content.existence.isDeleted ? $0 : nil }
-                parents = item.flatMap { abs(time(of: $0) - time(of: record)) <= Self.sameSave ? [$0.name] : nil } ?? []
+                let item: LocalRecord? = item(of: record).flatMap {
+                    $0.content.existence.isDeleted ? $0 : nil
+                }
+                parents =
+                    item.flatMap { abs(time(of: $0) - time(of: record)) <= Self.sameSave ? [$0.name] : nil }
+                    ?? []
             }
             parents = parents.filter { byName[$0] != nil }
             for parent in parents { children[parent, default: []].append(record.name) }
@@ -61,6 +69,7 @@ struct Trash {
             guard let record = try session.records[name], record.isDead else { continue }
             try session.edit(record) { $0.setDeleted(false, edit) }
             record.flags.insert(.isUnseen)
+            if let released = ModelType.releasedName(name) { try relink(released, to: name) }
         }
         try Projection(session).run(.local)
     }
@@ -72,7 +81,10 @@ struct Trash {
         for name in try session.records.table.namesOfDead(since: time) {
             try session.records.trim()
             guard let record = try session.records[name], !record.isShown else { continue }
-            tidiesFiles = tidiesFiles || session.types.models[record.type]?.modelClass.attributes.contains(where: \.isExternal) != false
+            tidiesFiles =
+                tidiesFiles
+                || session.types.models[record.type]?.modelClass.attributes.contains(where: \.isExternal)
+                    != false
             record.content = record.content.tombstone
             record.formerBody = nil
             record.deadSince = nil
@@ -87,6 +99,23 @@ struct Trash {
         try session.files.tidy(keeping: needed)
     }
 
+    /// Takes back what the deletion of a model with an identity did to the links and pairs that named it.
+    private func relink(_ released: String, to name: String) throws {
+        for case let record? in try session.dependents.takeLinks(to: released).map({ try session.records[$0] }
+        ) {
+            try session.edit(record) { content in
+                for (field, cell) in content.cells where cell.value.link == released {
+                    content.write([(Field(field), .link(name))], .weak())
+                }
+                guard session.types.pairs[content.type] != nil, content.existence.stamp.step > 0 else {
+                    return
+                }
+                content.setDeleted(false, .weak())
+                content.hasValues = true
+            }
+        }
+    }
+
     /// A deletion of format 1, or of a migration, has no time of its own.
     private func time(of record: LocalRecord) -> Int64 {
         let time: Int64 = record.content.latestExistenceStamp.time
@@ -97,10 +126,12 @@ struct Trash {
         guard let type = session.types.models[record.type] else { return nil }
         var values: [Int: SQLValue] = [:]
         for attribute in type.modelClass.attributes {
-            values[attribute.column] = record.content[type.field(attribute)].map(\.value.column) ?? (try? attribute.defaultColumn())
+            values[attribute.column] =
+                record.content[type.field(attribute)].map(\.value.column) ?? (try? attribute.defaultColumn())
         }
         return DeletedModel(
-            id: record.name, model: type.name, date: Date(timeIntervalSince1970: Double(time) / 1_000), members: members,
+            id: record.name, model: type.name, date: Date(timeIntervalSince1970: Double(time) / 1_000),
+            members: members,
             modelClass: type.modelClass, values: values)
     }
 }
@@ -111,11 +142,14 @@ extension Replica {
         let milliseconds = Int64(max(.zero, age) / .milliseconds(1))
         guard
             try tidiesFiles
-                || read({ try RecordTable($0.connection).hasDead(since: EditLog($0).currentTime - milliseconds) })
+                || read({
+                    try RecordTable($0.connection).hasDead(since: EditLog($0).currentTime - milliseconds)
+                })
         else { return }
         var unreported = Tally()
         try transaction(&unreported) {
-            try Trash($0).forget(deadSince: milliseconds == 0 ? .max : $0.now - milliseconds, tidiesFiles: tidiesFiles)
+            try Trash($0).forget(
+                deadSince: milliseconds == 0 ? .max : $0.now - milliseconds, tidiesFiles: tidiesFiles)
         }
     }
 }

@@ -23,7 +23,9 @@ struct Checksum {
             part.add(cell.stamp)
             if cell.tie != .zero { part.add(cell.tie) }
             if let mark = cell.mark {
-                for text in [mark.parent, mark.markedLink?.field, mark.through?.field] { part.add(text ?? "") }
+                for text in [mark.parent, mark.markedLink?.field, mark.through?.field] {
+                    part.add(text ?? "")
+                }
                 for stamp in [mark.stamp, mark.parentMark, mark.markedLink?.stamp, mark.through?.stamp] {
                     part.add(stamp ?? .zero)
                 }
@@ -39,7 +41,7 @@ struct Checksum {
         return Int64((sum.value ^ sum.value >> 32) & 0xffff_ffff)
     }
 
-    private mutating func add(_ text: String) {
+    mutating func add(_ text: String) {
         var text: String = text
         value = text.withUTF8 { [value] in sync_fnv1a(value, $0.baseAddress, $0.count) }
     }
@@ -59,7 +61,9 @@ struct Checksum {
     }
 
     private mutating func add(numbers: (Int64, Int64, Int64, Int64)) {
-        let bytes = (numbers.0.littleEndian, numbers.1.littleEndian, numbers.2.littleEndian, numbers.3.littleEndian)
+        let bytes = (
+            numbers.0.littleEndian, numbers.1.littleEndian, numbers.2.littleEndian, numbers.3.littleEndian
+        )
         value = withUnsafeBytes(of: bytes) { [value] in sync_fnv1a(value, $0.baseAddress, $0.count) }
     }
 }

@@ -25,10 +25,9 @@ struct RecordBody: Codable {
         init?(intValue: Int) { nil }
     }
 
-    private struct Details: Codable {
-        var stamp: Stamp?
-        var tie: Stamp?
-        var mark: CascadeMark?
+    /// The members of a cell's entry in `cells`, and of its mark.
+    private enum Detail: String, CodingKey {
+        case stamp, tie, mark, parent, parentMark, markedField, markedStamp, throughField, throughStamp
     }
 
     static let format: Int = 2
@@ -51,24 +50,27 @@ struct RecordBody: Codable {
         record = Record(
             type: try members.decode(String.self, forKey: .type),
             hasValues: try !members.decode(Bool.self, forKey: .isDeleted))
-        var numbers: any UnkeyedDecodingContainer = try members.nestedUnkeyedContainer(forKey: .stamp)
-        let stamp = try Stamp(from: &numbers)
-        let fields: KeyedDecodingContainer<Name> = try members.nestedContainer(keyedBy: Name.self, forKey: .fields)
+        let stamp: Stamp = try members.stamp(.stamp) ?? .zero
+        let fields: KeyedDecodingContainer<Name> = try members.nestedContainer(
+            keyedBy: Name.self, forKey: .fields)
         for key in fields.allKeys {
             let text: String? = try fields.decodeIfPresent(String.self, forKey: key)
             let (name, value): (String, Value) = try Self.field(key.stringValue, spelled: text)
             record.cells[name] = Cell(value, stamp)
         }
         if members.contains(.cells) {
-            for (name, details) in try members.decode([String: Details].self, forKey: .cells) {
-                record.cells[name] = record.cells[name].map {
-                    Cell($0.value, details.stamp ?? stamp, tie: details.tie ?? .zero, mark: details.mark)
+            let cells: KeyedDecodingContainer<Name> = try members.nestedContainer(
+                keyedBy: Name.self, forKey: .cells)
+            for key in cells.allKeys {
+                record.cells[key.stringValue] = try record.cells[key.stringValue].map {
+                    try Self.cell($0, adding: cells.nestedContainer(keyedBy: Detail.self, forKey: key))
                 }
             }
         }
-        for key in [CodingKeys.kept, .deleted] where members.contains(key) {
-            record.existence = Record.Existence(
-                stamp: try members.decode(Stamp.self, forKey: key), isDeleted: key == .deleted)
+        for key in [CodingKeys.kept, .deleted] {
+            if let stamp = try members.stamp(key) {
+                record.existence = Record.Existence(stamp: stamp, isDeleted: key == .deleted)
+            }
         }
         if let sum = try members.decodeIfPresent(String.self, forKey: .sum) {
             isIntact = UInt64(sum, radix: 16) == Checksum(of: record).value
@@ -93,10 +95,10 @@ struct RecordBody: Codable {
         try members.encode(record.type, forKey: .type)
         try members.encode(!record.hasValues, forKey: .isDeleted)
         let stamp: Stamp = record.cells.values.lazy.map(\.stamp).min() ?? .zero
-        var numbers: any UnkeyedEncodingContainer = members.nestedUnkeyedContainer(forKey: .stamp)
-        try stamp.encode(to: &numbers)
-        var fields: KeyedEncodingContainer<Name> = members.nestedContainer(keyedBy: Name.self, forKey: .fields)
-        var exceptions: [String: Details] = [:]
+        try members.encode(stamp: stamp, .stamp)
+        var fields: KeyedEncodingContainer<Name> = members.nestedContainer(
+            keyedBy: Name.self, forKey: .fields)
+        var cells: KeyedEncodingContainer<Name>?
         for (name, cell) in record.cells {
             if let large = cell.value.large {
                 try fields.encode("t:\(large.text):0", forKey: Name(stringValue: Self.largePrefix + name))
@@ -106,13 +108,41 @@ struct RecordBody: Codable {
                 try fields.encodeNil(forKey: Name(stringValue: name))
             }
             guard cell.stamp != stamp || cell.tie != .zero || cell.mark != nil else { continue }
-            exceptions[name] = Details(
-                stamp: cell.stamp == stamp ? nil : cell.stamp, tie: cell.tie == .zero ? nil : cell.tie, mark: cell.mark)
+            var all: KeyedEncodingContainer<Name> =
+                cells ?? members.nestedContainer(keyedBy: Name.self, forKey: .cells)
+            var details: KeyedEncodingContainer<Detail> = all.nestedContainer(
+                keyedBy: Detail.self, forKey: Name(stringValue: name))
+            cells = all
+            if cell.stamp != stamp { try details.encode(stamp: cell.stamp, .stamp) }
+            if cell.tie != .zero { try details.encode(stamp: cell.tie, .tie) }
+            try details.encode(stamp: cell.mark?.stamp, .mark)
+            try details.encodeIfPresent(cell.mark?.parent, forKey: .parent)
+            try details.encode(stamp: cell.mark?.parentMark, .parentMark)
+            try details.encodeIfPresent(cell.mark?.markedLink?.field, forKey: .markedField)
+            try details.encode(stamp: cell.mark?.markedLink?.stamp, .markedStamp)
+            try details.encodeIfPresent(cell.mark?.through?.field, forKey: .throughField)
+            try details.encode(stamp: cell.mark?.through?.stamp, .throughStamp)
         }
-        if !exceptions.isEmpty { try members.encode(exceptions, forKey: .cells) }
         if record.existence != Record.Existence() {
-            try members.encode(record.existence.stamp, forKey: record.existence.isDeleted ? .deleted : .kept)
+            try members.encode(stamp: record.existence.stamp, record.existence.isDeleted ? .deleted : .kept)
         }
         try members.encode(Checksum(of: record).text, forKey: .sum)
+    }
+
+    private static func cell(_ plain: Cell, adding details: KeyedDecodingContainer<Detail>) throws -> Cell {
+        func link(_ field: Detail, _ stamp: Detail) throws -> CascadeMark.ParentLink? {
+            try details.stamp(stamp).map {
+                CascadeMark.ParentLink(field: try details.decode(String.self, forKey: field), stamp: $0)
+            }
+        }
+        var cell = try Cell(
+            plain.value, details.stamp(.stamp) ?? plain.stamp, tie: details.stamp(.tie) ?? .zero)
+        guard let stamp = try details.stamp(.mark) else { return cell }
+        cell.mark = CascadeMark(
+            stamp: stamp, parent: try details.decodeIfPresent(String.self, forKey: .parent))
+        cell.mark?.parentMark = try details.stamp(.parentMark)
+        cell.mark?.markedLink = try link(.markedField, .markedStamp)
+        cell.mark?.through = try link(.throughField, .throughStamp)
+        return cell
     }
 }

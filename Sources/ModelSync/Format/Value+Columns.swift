@@ -58,7 +58,9 @@ extension Value {
     /// Whether two values stand for the same, although only one may travel apart.
     func isSame(as other: Value) -> Bool {
         guard self != other else { return true }
-        guard let large = large ?? other.large, let data = (column ?? other.column)?.blob else { return false }
+        guard let large = large ?? other.large, let data = (column ?? other.column)?.blob else {
+            return false
+        }
         return large.size == data.count && large.digest == Digest.of(data)
     }
 }

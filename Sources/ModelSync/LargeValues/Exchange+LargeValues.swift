@@ -51,11 +51,13 @@ extension Exchange {
                 return try Projection(session).run(.local)
             }
             for name in names {
-                guard let record = try session.records[name], let type = session.types.models[record.type] else { continue }
+                guard let record = try session.records[name], let type = session.types.models[record.type]
+                else { continue }
                 let attribute: AttributeProperty? = type.modelClass.attributes.first {
                     record.content[type.field($0)]?.value.large == value
                 }
-                let problem = RecordProblem("\(obstacle) its \(attribute?.path ?? "value")", property: attribute?.name)
+                let problem = RecordProblem(
+                    "\(obstacle) its \(attribute?.path ?? "value")", property: attribute?.name)
                 try session.report(problem, in: name, type: type.name, .projection)
             }
         }

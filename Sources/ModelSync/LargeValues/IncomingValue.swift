@@ -30,7 +30,9 @@ struct IncomingValue {
     }
 
     /// Downloads the pieces that an earlier try did not, and returns why the value is not whole, or `nil` if it is.
-    nonisolated(nonsending) func download(from server: any LargeValueServer, didMove: (Int) -> Void) async throws -> String? {
+    nonisolated(nonsending) func download(from server: any LargeValueServer, didMove: (Int) -> Void)
+        async throws -> String?
+    {
         guard !FileManager.default.fileExists(atPath: file.path) else { return nil }
         let permissions = FilePermissions(following: storeURL)
         try permissions.createFolder(at: folder)

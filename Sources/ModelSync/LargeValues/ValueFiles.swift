@@ -38,7 +38,9 @@ struct ValueFiles {
     }
 
     /// The column for a value, or `nil` if it is a large one that is not on this device.
-    func column(for value: Value, _ attribute: AttributeProperty, in transaction: Transaction) throws -> SQLValue? {
+    func column(for value: Value, _ attribute: AttributeProperty, in transaction: Transaction) throws
+        -> SQLValue?
+    {
         guard let large = value.large else { return value.column }
         switch try source(of: large) {
         case nil:
@@ -64,14 +66,16 @@ struct ValueFiles {
         if let file = names.lazy.compactMap(existingFile).first { return .file(file) }
         let incoming: URL = IncomingValue(value, for: reader.store).file
         if FileManager.default.fileExists(atPath: incoming.path) { return .file(incoming) }
-        return try connection.value(#"SELECT bytes FROM "$sync.blobs" WHERE value = ?1"#, [.text(value.text)]).blob
+        return try connection.value(#"SELECT bytes FROM "$sync.blobs" WHERE value = ?1"#, [.text(value.text)])
+            .blob
             .map(ValueSource.data)
     }
 
     /// Keeps a large value that a row which goes has in its own column. The store keeps those that are in files.
     func keep(_ column: SQLValue, of attribute: AttributeProperty) throws {
         guard column.blob != nil, let value = try value(of: column, attribute).large else { return }
-        try connection.run(#"INSERT OR IGNORE INTO "$sync.blobs" VALUES (?1, ?2)"#, [.text(value.text), column])
+        try connection.run(
+            #"INSERT OR IGNORE INTO "$sync.blobs" VALUES (?1, ?2)"#, [.text(value.text), column])
     }
 
     /// Removes what was kept of deleted rows, but for some values, and forgets the files that are gone.
@@ -86,7 +90,8 @@ struct ValueFiles {
         where LargeValue(text: text).map(needed.contains) != true {
             try connection.run(#"DELETE FROM "$sync.blobs" WHERE value = ?1"#, [.text(text)])
         }
-        for name in try connection.texts(#"SELECT file FROM "$sync.files""#) where existingFile(named: name) == nil {
+        for name in try connection.texts(#"SELECT file FROM "$sync.files""#)
+        where existingFile(named: name) == nil {
             try connection.run(#"DELETE FROM "$sync.files" WHERE file = ?1"#, [.text(name)])
         }
     }

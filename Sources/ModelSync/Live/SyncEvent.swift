@@ -25,7 +25,8 @@ public struct SyncEvent: Hashable, Sendable {
             }
         }
         for pair in commit.pairs {
-            guard let toMany = types.pairs.values.map(\.toMany).first(where: { $0.edges == pair.edges }) else { continue }
+            guard let toMany = types.pairs.values.map(\.toMany).first(where: { $0.edges == pair.edges })
+            else { continue }
             updated.insert(toMany.owner.identifier(ofRow: pair.owner, in: store))
             updated.insert(toMany.destination.identifier(ofRow: pair.target, in: store))
         }

@@ -13,6 +13,11 @@ public actor LocalSyncServer: SyncServer {
         "CREATE TABLE IF NOT EXISTS pieces (value TEXT NOT NULL, number INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (value, number))",
     ]
 
+    private static let batchCount: Int = 50
+    private static let insertBatch: String =
+        "INSERT OR IGNORE INTO records (name, revision, body) VALUES "
+        + repeatElement("(?, ?, ?)", count: batchCount).joined(separator: ", ")
+
     let connection: Connection
     let place: String
     let signal: ServerSignal
@@ -79,7 +84,9 @@ public actor LocalSyncServer: SyncServer {
             }
             return try connection.transaction {
                 if !hasEpoch { try ServerToken.startEpoch(in: connection) }
-                return try records.map(store)
+                return try stride(from: 0, to: records.count, by: Self.batchCount).flatMap {
+                    try store(records[$0...].prefix(Self.batchCount))
+                }
             }
         }
         hasEpoch = true
@@ -96,20 +103,30 @@ public actor LocalSyncServer: SyncServer {
         if restoring { hasEpoch = false }
     }
 
-    private func store(_ record: SyncRecord) throws -> UploadResult {
-        guard record.body.count <= SyncRecord.sizeLimit else {
-            return .rejected(reason: "it is over the size limit")
+    /// A batch of new records is one statement, since a statement costs more than a row.
+    private func store(_ batch: ArraySlice<SyncRecord>) throws -> [UploadResult] {
+        let revisions: [String] = batch.map { _ in String(UInt64.random(in: .min ... .max), radix: 36) }
+        let rows: [[SQLValue]] = zip(batch, revisions).map { [.text($0.name), .text($1), .blob($0.body)] }
+        if batch.count == Self.batchCount,
+            batch.allSatisfy({ $0.revision == nil && $0.body.count <= SyncRecord.sizeLimit })
+        {
+            try connection.run(Self.insertBatch, Array(rows.joined()))
+            if connection.changes == batch.count { return revisions.map { .accepted(revision: $0) } }
         }
-        let name: SQLValue = .text(record.name)
-        let sql: String = "SELECT name, revision, body FROM records WHERE name = ?1 AND revision IS NOT ?2"
-        if let other = try connection.firstRow(sql, [name, SQLValue(record.revision)], as: Self.record) {
-            return .conflict(other)
+        return try zip(batch, zip(rows, revisions)).map { record, new in
+            guard record.body.count <= SyncRecord.sizeLimit else {
+                return .rejected(reason: "it is over the size limit")
+            }
+            let sql: String =
+                "SELECT name, revision, body FROM records WHERE name = ?1 AND revision NOT IN (?2, ?3)"
+            if let other = try connection.firstRow(
+                sql, [new.0[0], .text(record.revision ?? ""), new.0[1]], as: Self.record)
+            {
+                return .conflict(other)
+            }
+            try connection.run("REPLACE INTO records (name, revision, body) VALUES (?1, ?2, ?3)", new.0)
+            return .accepted(revision: new.1)
         }
-        let revision: String = String(UInt64.random(in: .min ... .max), radix: 36)
-        try connection.run(
-            "REPLACE INTO records (name, revision, body) VALUES (?1, ?2, ?3)",
-            [name, .text(revision), .blob(record.body)])
-        return .accepted(revision: revision)
     }
 
     static func record(_ row: Statement) -> SyncRecord {

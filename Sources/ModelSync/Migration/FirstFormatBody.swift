@@ -50,10 +50,13 @@ struct FirstFormatBody: Decodable {
     ///
     /// The first release drops the times when it writes a record back, so there only the count of uploads is in order.
     static func fit(_ record: inout Record, to known: inout Record) {
-        let births: [Int64] = [record, known].map { $0.existence.stamp.time > 1 ? .max : $0.existence.stamp.step >> 44 }
+        let births: [Int64] = [record, known].map {
+            $0.existence.stamp.time > 1 ? .max : $0.existence.stamp.step >> 44
+        }
         if births[0] > births[1] { known.cells = [:] }
         for (name, cell) in record.cells where cell.stamp.time == 1 {
-            guard let own = known.cells[name]?.stamp, own.version == 0, (1..<max(1, cell.stamp.step)).contains(own.step)
+            guard let own = known.cells[name]?.stamp, own.version == 0,
+                (1..<max(1, cell.stamp.step)).contains(own.step)
             else { continue }
             record.cells[name]?.stamp.time = own.time
         }
@@ -68,16 +71,21 @@ struct FirstFormatBody: Decodable {
         for (key, text) in fields where key.hasPrefix(RecordBody.largePrefix) {
             let (name, value): (String, Value) = try RecordBody.field(key, spelled: text)
             // The first release fills in the field that was left out. That counts only if it was edited later.
-            guard edited?[name] ?? 1 <= text?.split(separator: ":").last.flatMap({ Int64($0) }) ?? 0 else { continue }
+            guard edited?[name] ?? 1 <= text?.split(separator: ":").last.flatMap({ Int64($0) }) ?? 0 else {
+                continue
+            }
             record.cells[name] = Cell(value, stamp(of: name))
         }
         if isPair {
             let stamp = Stamp(time: stamps?["$existence"] ?? 1, step: 2 * version)
             record.existence = Record.Existence(stamp: stamp, isDeleted: isFinal)
         } else {
-            let spared: [Substring] = Value(spelled: fields["$spared"] ?? nil).column?.text?.split(separator: " ") ?? []
-            let step: Int64 = isFinal ? Self.finalStep : spared.map { Self.time(ofDeletion: $0) + 1 }.max() ?? 0
-            record.existence = Record.Existence(stamp: Stamp(time: 1, step: birth << 44 + step), isDeleted: isFinal)
+            let spared: [Substring] =
+                Value(spelled: fields["$spared"] ?? nil).column?.text?.split(separator: " ") ?? []
+            let step: Int64 =
+                isFinal ? Self.finalStep : spared.map { Self.time(ofDeletion: $0) + 1 }.max() ?? 0
+            record.existence = Record.Existence(
+                stamp: Stamp(time: 1, step: birth << 44 + step), isDeleted: isFinal)
         }
         for cause in causes ?? [] where isDeleted { mark(&record, with: cause) }
         return isFinal ? record.tombstone : record
@@ -107,7 +115,8 @@ struct FirstFormatBody: Decodable {
         func numbers(_ members: [String: Int64]?) -> String { Spelling.object(members ?? [:]) { String($0) } }
         let spelledCauses: [String] = (causes ?? []).map { cause in
             let members: [String: String?] = [
-                "deletion": cause.deletion, "parent": cause.parent, "link": cause.link, "target": cause.target,
+                "deletion": cause.deletion, "parent": cause.parent, "link": cause.link,
+                "target": cause.target,
                 "moved": cause.moved, "parentLink": cause.parentLink, "formerHolders": cause.formerHolders,
             ]
             return Spelling.object(members.compactMapValues(\.self), Spelling.string)
@@ -115,7 +124,8 @@ struct FirstFormatBody: Decodable {
         let parts: [String?] = [
             #"{"format":1,"type":\#(Spelling.string(type)),"version":\#(version),"isDeleted":\#(isDeleted)"#,
             #""fields":"# + Spelling.object(fields) { $0.map(Spelling.string) ?? "null" },
-            #""edited":"# + numbers(edited), #""changes":"# + Spelling.array((changes ?? []).map(Spelling.string)),
+            #""edited":"# + numbers(edited),
+            #""changes":"# + Spelling.array((changes ?? []).map(Spelling.string)),
             stamps.map { #""stamps":"# + numbers($0) }, times.map { #""times":"# + numbers($0) },
             causes.map { _ in #""causes":"# + Spelling.array(spelledCauses) },
         ]

@@ -32,7 +32,8 @@ final class Stage {
 
     convenience init(of view: StoreView) {
         let numbers: [Int] = view.version?.split(separator: ".").compactMap { Int($0) } ?? []
-        self.init(version: numbers.count == 3 ? Schema.Version(numbers[0], numbers[1], numbers[2]).stamped : 0)
+        self.init(
+            version: numbers.count == 3 ? Schema.Version(numbers[0], numbers[1], numbers[2]).stamped : 0)
     }
 
     /// Whether a device that had already migrated wrote a cell.
@@ -43,7 +44,8 @@ final class Stage {
     /// Whether the migration may replace what a record has in a field. It may not if that is another device's work in
     /// the new version: a user's edit, or the result of the same migration.
     func mayWrite(_ field: Field, of record: LocalRecord) -> Bool {
-        guard let cell = record.content[field], !written.contains(Place(owner: record.name, field: field.name))
+        guard let cell = record.content[field],
+            !written.contains(Place(owner: record.name, field: field.name))
         else { return true }
         return !isPassed(by: cell) && !newFields.contains(Place(owner: record.type, field: field.name))
     }
@@ -62,6 +64,8 @@ final class Stage {
 extension Schema.Version {
     /// The version as one number, in the same order.
     var stamped: Int64 {
-        [major, minor, patch].reduce(0) { $0 * 100_000 + Int64(min(max(0, $1), 99_999)) }
+        [minor, patch].reduce(Int64(min(max(0, major), 89_999_999))) {
+            $0 * 10_000 + Int64(min(max(0, $1), 9_999))
+        }
     }
 }

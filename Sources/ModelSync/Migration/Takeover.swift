@@ -51,7 +51,9 @@ struct Takeover {
         {
             return nil
         }
-        if let renamed = session.types.pairs.values.map(\.toMany).first(where: { view.stored($0.edges) != $0.edges }) {
+        if let renamed = session.types.pairs.values.map(\.toMany).first(where: {
+            view.stored($0.edges) != $0.edges
+        }) {
             throw SyncError(
                 .unsupportedContainer,
                 "A later version of the app has renamed \(renamed.path) in this store. Sync the store with that version."
@@ -63,7 +65,9 @@ struct Takeover {
         } else if format < SyncTables.format {
             try EarlierTables(session, format: format).upgrade()
         }
-        for entity in try session.log.takeDroppedEntities() { try session.records.table.forgetRows(ofType: entity) }
+        for entity in try session.log.takeDroppedEntities() {
+            try session.records.table.forgetRows(ofType: entity)
+        }
         session.stage.earlierVersion = session.stage.earlierVersion ?? memory.version
         memory.formerNames = names
         memory.version = session.stage.version
@@ -78,7 +82,9 @@ struct Takeover {
         try session.records.flush()
         for name in try session.records.table.names() {
             session.touch(name)
-            if !session.stage.newFields.isEmpty, let record = try session.records[name] { try adoptLinks(of: record) }
+            if !session.stage.newFields.isEmpty, let record = try session.records[name] {
+                try adoptLinks(of: record)
+            }
             try session.records.trim()
         }
         try Receiver(session).take(session.backlog.takeParked().map(Download.init), as: .download)
@@ -99,7 +105,9 @@ struct Takeover {
                 let field: Field = type.field(property)
                 let place = Stage.Place(owner: type.name, field: field.name)
                 let kind: String = (property as? AttributeProperty)?.kind.rawValue ?? "link"
-                let known: String? = field.names.lazy.compactMap { [kinds = memory.kinds] in kinds["\(type.name).\($0)"] }.first
+                let known: String? = field.names.lazy.compactMap { [kinds = memory.kinds] in
+                    kinds["\(type.name).\($0)"]
+                }.first
                 if known == nil { session.stage.newFields.insert(place) }
                 if let known, !known.isEmpty, known != kind { session.stage.retypedFields.insert(place) }
                 memory.kinds["\(type.name).\(field.name)"] = kind
@@ -109,12 +117,15 @@ struct Takeover {
 
     /// A migration can fill a new to-one from a relationship of another shape, and that is in no log.
     private func adoptLinks(of record: LocalRecord) throws {
-        guard record.isShown, let row = record.row, let type = session.types.models[record.type] else { return }
+        guard record.isShown, let row = record.row, let type = session.types.models[record.type] else {
+            return
+        }
         for link in type.modelClass.toOnes {
             let field: Field = type.field(link)
             guard session.stage.newFields.contains(Stage.Place(owner: type.name, field: field.name)),
                 record.content[field] == nil,
-                let target = try session.record(ofRow: session.columns(ofRow: row, type)?[link.column].integer, in: link.destination)
+                let target = try session.record(
+                    ofRow: session.columns(ofRow: row, type)?[link.column].integer, in: link.destination)
             else { continue }
             session.stage.didWrite(field, of: record.name)
             try session.edit(record) { $0.write([(field, .link(target.name))], session.stage.weakEdit) }

@@ -10,7 +10,9 @@ struct LinkProjection {
         let record: LocalRecord
         let link: RelationshipProperty
 
-        static func == (left: End, right: End) -> Bool { left.record === right.record && left.link === right.link }
+        static func == (left: End, right: End) -> Bool {
+            left.record === right.record && left.link === right.link
+        }
 
         static func < (left: End, right: End) -> Bool {
             (left.record.name, left.link.name) < (right.record.name, right.link.name)
@@ -49,10 +51,17 @@ struct LinkProjection {
         guard let (owner, target) = type.ends(of: record.content) else {
             guard !record.isDead else { return }
             return try session.report(
-                RecordProblem("it is malformed: it is a pair that lacks an end"), in: record.name, type: record.type, .projection)
+                RecordProblem("it is malformed: it is a pair that lacks an end"), in: record.name,
+                type: record.type, .projection)
         }
         let exists: Bool = try !(session.latestRecord(among: type.names(owner, target)) ?? record).isDead
-        let rows: [Int64?] = try [session.shown(owner, as: type.toMany.owner), session.shown(target, as: type.toMany.destination)].map { $0?.row }
+        for name in [owner, target].compactMap(ModelType.releasedName)
+        where !exists && record.content.existence.stamp.step > 0 {
+            try session.dependents.add(record.name, of: name, .link)
+        }
+        let rows: [Int64?] = try [
+            session.shown(owner, as: type.toMany.owner), session.shown(target, as: type.toMany.destination),
+        ].map { $0?.row }
         if let first = rows[0], let second = rows[1] {
             return try session.transaction.setPair(type.toMany.edges, first, second, exists: exists)
         }
@@ -80,7 +89,9 @@ struct LinkProjection {
                 others.append(target)
             }
             if !isMutual {
-                others += try session.dependents.names(of: end.record.name, .link).map { try session.shown($0, as: inverse.owner) }
+                others += try session.dependents.names(of: end.record.name, .link).map {
+                    try session.shown($0, as: inverse.owner)
+                }
             }
             waiting += others.compactMap { $0.flatMap { $0.isShown ? End(record: $0, link: inverse) : nil } }
         }
@@ -103,12 +114,16 @@ struct LinkProjection {
     }
 
     private func columns(of record: LocalRecord) throws -> [SQLValue]? {
-        guard record.isShown, let row = record.row, let type = session.types.models[record.type] else { return nil }
+        guard record.isShown, let row = record.row, let type = session.types.models[record.type] else {
+            return nil
+        }
         return try session.columns(ofRow: row, type)
     }
 
     private func set(_ link: RelationshipProperty, of record: LocalRecord, to target: Int64?) throws {
         guard let row = record.row else { return }
-        try session.transaction.update(row, in: link.owner.table, columns: [link.column]) { _ in SQLValue(target) }
+        try session.transaction.update(row, in: link.owner.table, columns: [link.column]) { _ in
+            SQLValue(target)
+        }
     }
 }

@@ -13,15 +13,19 @@ struct Projection {
         case endOfDownload
     }
 
+    private static let batchCount: Int = 1_000
+
     private let session: Session
 
     init(_ session: Session) {
         self.session = session
     }
 
-    func run(_ occasion: Occasion) throws {
-        let postponed: [String] = occasion == .endOfDownload ? try session.backlog.takePostponed() : []
-        for name in postponed { session.touch(name) }
+    /// A deletion that takes one of the rows `edited`, whose relationships have unsaved changes, waits for a later download.
+    func run(_ occasion: Occasion, sparing edited: [UnsavedLinks.Row] = []) throws {
+        for name in occasion == .endOfDownload ? try session.backlog.takePostponed() : [] {
+            session.touch(name)
+        }
         var leaving = TouchedRecords()
         while case var batch = session.takeTouched(), !batch.names.isEmpty {
             try judge(&batch)
@@ -37,18 +41,21 @@ struct Projection {
             }
         }
         guard occasion == .endOfDownload else { return try leaving.names.forEach(session.backlog.postpone) }
-        try remove(leaving.names)
-        try forEach(postponed) { record in
-            guard record.flags.contains(.isUnseen), !record.isUnsent, record.awaited == nil else { return }
-            record.flags.remove(.isUnseen)
-            session.records.save(record)
-        }
+        let waiting: Set<String> =
+            try edited.isEmpty ? [] : names(among: leaving.names, deletedAlongWith: edited)
+        try waiting.forEach(session.backlog.postpone)
+        try remove(leaving.names.filter { !waiting.contains($0) })
     }
 
+    /// No name is given twice.
     private func forEach(_ names: [String], _ body: (LocalRecord) throws -> Void) throws {
-        for name in names {
+        for start in stride(from: 0, to: names.count, by: Self.batchCount) {
             try session.records.trim()
-            try session.records[name].map(body)
+            let batch: [LocalRecord] = try names[start...].prefix(Self.batchCount).compactMap {
+                try session.records[$0]
+            }
+            session.records.decode(batch)
+            try batch.forEach(body)
         }
     }
 
@@ -65,7 +72,8 @@ struct Projection {
         try forEach(batch.names) { record in
             let content: Record = record.content
             for cell in content.cells.values {
-                guard let mark = cell.mark, let parent = mark.parent, mark.parentMark != nil || mark.through != nil
+                guard let mark = cell.mark, let parent = mark.parent,
+                    mark.parentMark != nil || mark.through != nil
                 else { continue }
                 try session.dependents.add(record.name, of: parent, .mark)
             }
@@ -73,18 +81,44 @@ struct Projection {
         }
     }
 
+    private func names(among leaving: [String], deletedAlongWith rows: [UnsavedLinks.Row]) throws -> Set<
+        String
+    > {
+        var waiting: [String] = try rows.compactMap { row in
+            try session.types.models[row.entity].flatMap { try session.records.record(ofRow: row.number, $0) }
+                .flatMap { $0.isDead && $0.isShown ? $0.name : nil }
+        }
+        guard !waiting.isEmpty else { return [] }
+        var neighbours: [String: [String]] = [:]
+        try forEach(leaving) { record in
+            for parent in record.content.cells.values.compactMap(\.mark?.parent) {
+                neighbours[parent, default: []].append(record.name)
+                neighbours[record.name, default: []].append(parent)
+            }
+        }
+        var found = Set(waiting)
+        while let name = waiting.popLast() {
+            waiting += neighbours[name, default: []].filter { found.insert($0).inserted }
+        }
+        return found
+    }
+
     private func remove(_ names: [String]) throws {
         var rows: [String: [(row: Int64, name: String)]] = [:]
         try forEach(names) { record in
-            guard record.isDead, record.isShown, let row = record.row, session.types.models[record.type] != nil
+            guard record.isDead, record.isShown, let row = record.row,
+                session.types.models[record.type] != nil
             else { return }
             rows[record.type, default: []].append((row, record.name))
             record.flags.remove(.isShown)
             session.records.save(record)
         }
         guard !rows.isEmpty else { return }
-        let dependents: [String] = try RowRemoval(session).remove(session.types.orderedModels.map { ($0, rows[$0.name] ?? []) })
-        try forEach(dependents, LinkProjection(session).write)
+        let dependents: [String] = try RowRemoval(session).remove(
+            session.types.orderedModels.map { ($0, rows[$0.name] ?? []) })
+        var unique = TouchedRecords()
+        for name in dependents { unique.insert(name) }
+        try forEach(unique.names, LinkProjection(session).write)
     }
 }
 
@@ -97,7 +131,9 @@ extension Session {
         let keepsValues: Bool = isDead && record.hasValues && !record.type.utf8.contains(UInt8(ascii: "."))
         guard isDead != record.isDead || keepsValues != (record.deadSince != nil) else { return }
         // The server may have reclaimed its large values meanwhile, and an upload sends those that it lacks.
-        if record.isDead && !isDead && record.flags.contains(.hasLargeValues) { record.flags.insert(.serverLacksValues) }
+        if record.isDead && !isDead && record.flags.contains(.hasLargeValues) {
+            record.flags.insert(.serverLacksValues)
+        }
         record.flags.set(.isDead, isDead)
         record.deadSince = keepsValues ? try now : nil
         record.repairs = 0

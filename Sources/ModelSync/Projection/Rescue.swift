@@ -24,7 +24,9 @@ struct Rescue {
             guard record.hasValues else { return }
             try keepOwners(of: record, type)
             for link in type.modelClass.toOnes {
-                guard let item = try session.records[record.link(type.field(link))], item.isDead else { continue }
+                guard let item = try session.records[record.link(type.field(link))], item.isDead else {
+                    continue
+                }
                 try spare(item)
             }
             return
@@ -36,13 +38,16 @@ struct Rescue {
             guard let inverse = end.inverse, let childType = session.types.models[inverse.owner.name],
                 end.cascades || childType.looseListLinks.contains(inverse)
             else { continue }
-            for child in try liveRecords(linking: inverse, to: record) { try keepOwners(of: child, childType) }
+            for child in try liveRecords(linking: inverse, to: record) {
+                try keepOwners(of: child, childType)
+            }
         }
     }
 
     private func keepOwners(of child: LocalRecord, _ type: ModelType) throws {
         for link in type.ownerLinks {
-            guard let cell = child.content[type.field(link)], let owner = try session.records[cell.value.link], owner.isDead,
+            guard let cell = child.content[type.field(link)],
+                let owner = try session.records[cell.value.link], owner.isDead,
                 !child.isDead
             else { continue }
             let isWeak: Bool = Self.isWeak(cell, of: child)
@@ -50,7 +55,9 @@ struct Rescue {
             guard acts else { return try session.backlog.postpone(child.name) }
             if isWeak {
                 // A migration's row, or a default one, must not beat a user's deletion. It goes with its owner.
-                let mark = CascadeMark(stamp: Edit.weak().stamp(after: child.content.latestExistenceStamp), following: owner.name)
+                let mark = CascadeMark(
+                    stamp: Edit.weak().stamp(after: child.content.latestExistenceStamp), following: owner.name
+                )
                 try session.edit(child) { $0.mark(type.field(link), with: mark) }
                 child.ownDeletion = mark.stamp.time
                 try session.setDead(child, true)
@@ -60,7 +67,8 @@ struct Rescue {
         }
         for link in type.looseListLinks where child.flags.contains(.isUnseen) && !child.isDead {
             let stamps: [Stamp] = type.modelClass.toOnes.compactMap { child.content[type.field($0)]?.stamp }
-            guard let cell = child.content[type.field(link)], cell.stamp == stamps.max(), cell.stamp.time > child.content.existence.stamp.time,
+            guard let cell = child.content[type.field(link)], cell.stamp == stamps.max(),
+                cell.stamp.time > child.content.existence.stamp.time,
                 let owner = try session.records[cell.value.link], owner.isDead, !owner.isDeletedHere
             else { continue }
             try acts ? keep(owner) : session.backlog.postpone(child.name)
@@ -78,16 +86,6 @@ struct Rescue {
         }
     }
 
-    /// Whether this device has put rows in a list of a record that does not cascade, and no other can have seen them.
-    func hasUnseenLooseRows(_ owner: LocalRecord, _ type: ModelType) throws -> Bool {
-        try type.modelClass.relationships.compactMap(\.inverse).contains { link in
-            try session.types.models[link.owner.name]?.looseListLinks.contains(link) == true
-                && liveRecords(linking: link, to: owner).contains {
-                    $0.flags.contains(.isUnseen) && $0.content.cells.values.contains { $0.stamp.time > 0 }
-                }
-        }
-    }
-
     private func keep(_ owner: LocalRecord) throws {
         try session.edit(owner) { $0.setDeleted(false, .weak()) }
         owner.flags.insert(.isUnseen)
@@ -98,9 +96,10 @@ struct Rescue {
         guard let type = session.types.models[item.type], !item.content.existence.isDeleted else { return }
         let cells: [String: Cell] = item.content.cells
         guard !type.declared.heldEnds.isEmpty || cells[Record.ownerField.name] != nil else { return }
-        let isReleased: Bool = try cells[Record.ownerField.name]?.mark.map { mark in
-            try session.records[mark.parent].map { mark.isReleased(item.name, by: $0.content) } ?? false
-        } ?? false
+        let isReleased: Bool =
+            try cells[Record.ownerField.name]?.mark.map { mark in
+                try session.records[mark.parent].map { mark.isReleased(item.name, by: $0.content) } ?? false
+            } ?? false
         guard try isReleased || isHeld(item, type) else { return }
         guard acts else { return try session.backlog.postpone(item.name) }
         let links: [String] = try linksThatTake(item).filter { field in
@@ -108,7 +107,8 @@ struct Rescue {
             // No list spares a row from the cascade of an ordinary relationship.
             let parent: String? = try session.records[cells[field]?.mark?.parent]?.type
             return type.declared.heldEnds.contains {
-                field == Record.ownerField.name ? $0.end.destination.name == parent : !$0.end.isToMany && type.field($0.end).name == field
+                field == Record.ownerField.name
+                    ? $0.end.destination.name == parent : !$0.end.isToMany && type.field($0.end).name == field
             }
         }
         guard !links.isEmpty else { return }
@@ -119,10 +119,13 @@ struct Rescue {
     /// Whether a list has the record, and this device knows that the deletion had not seen that.
     private func isHeld(_ item: LocalRecord, _ type: ModelType) throws -> Bool {
         for (end, anchor) in type.declared.heldEnds {
-            guard let inverse = end.inverse, let holderType = session.types.models[inverse.owner.name] else { continue }
+            guard let inverse = end.inverse, let holderType = session.types.models[inverse.owner.name] else {
+                continue
+            }
             guard let anchor else {
                 guard !end.isToMany, let cell = item.content[type.field(end)], !Self.isWeak(cell, of: item),
-                    try session.records[cell.value.link]?.isLive == true, try !linksThatTake(item).contains(type.field(end).name)
+                    try session.records[cell.value.link]?.isLive == true,
+                    try !linksThatTake(item).contains(type.field(end).name)
                 else { continue }
                 if item.isDeletedHere || item.flags.contains(.isUnseen) { return true }
                 continue
@@ -130,7 +133,9 @@ struct Rescue {
             for entry in try liveRecords(linking: inverse, to: item) {
                 guard let cell = entry.content[holderType.field(anchor)], !Self.isWeak(cell, of: entry),
                     try session.records[cell.value.link]?.isLive == true,
-                    try !linksThatTake(item).contains(where: { item.content.cells[$0]?.mark?.parent == entry.name })
+                    try !linksThatTake(item).contains(where: {
+                        item.content.cells[$0]?.mark?.parent == entry.name
+                    })
                 else { continue }
                 if item.isDeletedHere || entry.flags.contains(.isUnseen) { return true }
             }
@@ -144,9 +149,12 @@ struct Rescue {
     }
 
     /// The live records whose to-one names a record, whether or not their rows show that.
-    private func liveRecords(linking link: RelationshipProperty, to target: LocalRecord) throws -> [LocalRecord] {
+    private func liveRecords(linking link: RelationshipProperty, to target: LocalRecord) throws
+        -> [LocalRecord]
+    {
         guard !link.isToMany, let type = session.types.models[link.owner.name] else { return [] }
-        let rows: [Int64] = try target.isShown ? session.reader.owners(of: [target.row ?? 0], through: [link.edges]) : []
+        let rows: [Int64] =
+            try target.isShown ? session.reader.owners(of: [target.row ?? 0], through: [link.edges]) : []
         let candidates: [LocalRecord?] =
             try rows.map { try session.records.record(ofRow: $0, type) }
             + session.dependents.names(of: target.name, .link).map { try session.records[$0] }

@@ -19,12 +19,14 @@ struct RowProjection {
         try session.backlog.clear(record.name, .projection)
         guard record.hasValues, record.isShown || !record.isDead else { return false }
         let table: Table = type.modelClass.table
-        let old: [SQLValue]? = try record.isShown ? record.row.flatMap { try session.columns(ofRow: $0, type) } : nil
+        let old: [SQLValue]? =
+            try record.isShown ? record.row.flatMap { try session.columns(ofRow: $0, type) } : nil
         guard try old != nil || canShow(record, type) else { return false }
         var values: [SQLValue] = Array(repeating: .null, count: table.columns.upperBound)
         var changed: [Int] = []
         for attribute in type.modelClass.attributes {
-            guard let column = try column(for: attribute, of: record, type, replacing: old?[attribute.column]) else { continue }
+            guard let column = try column(for: attribute, of: record, type, replacing: old?[attribute.column])
+            else { continue }
             values[attribute.column] = column
             changed.append(attribute.column)
         }
@@ -34,7 +36,8 @@ struct RowProjection {
         }
         // A link that no other record can contest goes in with the row.
         for link in type.modelClass.toOnes where !link.isOneToOne {
-            values[link.column] = SQLValue(try session.shown(record.link(type.field(link)), as: link.destination)?.row)
+            values[link.column] = SQLValue(
+                try session.shown(record.link(type.field(link)), as: link.destination)?.row)
         }
         let row: Int64 = try record.row ?? session.transaction.reserveRow(in: table)
         try session.transaction.insert(row, into: table) { values[$0] }
@@ -51,12 +54,15 @@ struct RowProjection {
         }
         for link in type.modelClass.toOnes {
             guard case .data = content[type.field(link)]?.value else { continue }
-            let problem = RecordProblem("it is malformed: its \(link.path) is not a link", property: link.name)
+            let problem = RecordProblem(
+                "it is malformed: its \(link.path) is not a link", property: link.name)
             try session.report(problem, in: record.name, type: type.name, .projection)
             return false
         }
         guard record.flags.contains(.hasLargeValues) else { return true }
-        let values: [LargeValue] = type.modelClass.attributes.compactMap { content[type.field($0)]?.value.large }
+        let values: [LargeValue] = type.modelClass.attributes.compactMap {
+            content[type.field($0)]?.value.large
+        }
         guard try !values.allSatisfy(session.files.has) else { return true }
         // Those that are here are wanted too, or they would be removed before the others came.
         for value in values { try session.backlog.want(value, for: record.name) }
@@ -64,11 +70,15 @@ struct RowProjection {
     }
 
     /// Returns `nil` if the row is to keep what it has.
-    private func column(for attribute: AttributeProperty, of record: LocalRecord, _ type: ModelType, replacing old: SQLValue?)
+    private func column(
+        for attribute: AttributeProperty, of record: LocalRecord, _ type: ModelType, replacing old: SQLValue?
+    )
         throws -> SQLValue?
     {
         let field: Field = type.field(attribute)
-        if let problem = session.unreadable[record.name]?.first(where: { $0.attribute === attribute })?.problem {
+        if let problem = session.unreadable[record.name]?.first(where: { $0.attribute === attribute })?
+            .problem
+        {
             try session.report(problem, in: record.name, type: type.name, .projection)
             return nil
         }
@@ -85,22 +95,29 @@ struct RowProjection {
                 return nil
             }
         }
-        if let column = try session.files.column(for: cell.value, attribute, in: session.transaction) { return column }
+        if let column = try session.files.column(for: cell.value, attribute, in: session.transaction) {
+            return column
+        }
         if let value = cell.value.large, !record.isDead { try session.backlog.want(value, for: record.name) }
         return nil
     }
 
     /// The record has no value for the attribute, since a version that lacks it made the record. Every device then shows
     /// the default, unless that is like `UUID()`. Such a value is written weakly, so that the devices agree on one.
-    private func adopt(_ column: SQLValue, for attribute: AttributeProperty, of record: LocalRecord, _ field: Field) throws {
+    private func adopt(
+        _ column: SQLValue, for attribute: AttributeProperty, of record: LocalRecord, _ field: Field
+    ) throws {
         guard try record.content[field] != nil || column != attribute.defaultColumn() ?? .null,
-            attribute.isOptional || !column.isNull, let value = try? session.files.value(of: column, attribute)
+            attribute.isOptional || !column.isNull,
+            let value = try? session.files.value(of: column, attribute)
         else { return }
         session.stage.didWrite(field, of: record.name)
         try session.edit(record) { $0.write([(field, value)], session.stage.weakEdit) }
     }
 
-    private func reportMisfit(_ cell: Cell, _ attribute: AttributeProperty, in record: LocalRecord, failsSync: Bool) throws {
+    private func reportMisfit(
+        _ cell: Cell, _ attribute: AttributeProperty, in record: LocalRecord, failsSync: Bool
+    ) throws {
         let reason: String =
             attribute.couldSuitAnotherVersion(cell, than: session.stage.version)
             ? "this version of the app cannot read its \(attribute.path)"

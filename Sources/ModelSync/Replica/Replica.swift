@@ -16,7 +16,9 @@ package final class Replica: @unchecked Sendable {
     private let database: Database
     private let rules: any SyncRules
 
-    package init(_ container: ModelContainer, storeName: String?, rules: any SyncRules, inlineLimit: Int) throws {
+    package init(_ container: ModelContainer, storeName: String?, rules: any SyncRules, inlineLimit: Int)
+        throws
+    {
         let parts: [(configuration: ModelConfiguration, store: Store, classes: [_ModelClass])] =
             container.storeParts.filter { storeName == nil || $0.configuration.name == storeName }
         guard parts.count == 1, let part = parts.first else {
@@ -41,6 +43,7 @@ package final class Replica: @unchecked Sendable {
         store = part.store
         types = try RecordTypes(
             versions: container.plannedVersions + [part.classes], stored: memory.formerNames, rules: rules)
+        database.unsavedLinks.isNoting.store(true, ordering: .relaxed)
         var unreported = Tally()
         try transaction(&unreported, isFirst: true) { _ in }
     }
@@ -52,23 +55,20 @@ package final class Replica: @unchecked Sendable {
     /// Has the next sync compare every record with the server's. It can then be another server, or must be the same.
     package func forgetRevisions(andServer: Bool) throws {
         try writeTables { connection in
-            try RecordTable(connection).resend(upTo: nil)
+            try RecordTable(connection).forgetRevisions()
             try SyncState(connection).set(.token, to: nil)
             if andServer { try SyncState(connection).set(.server, to: nil) }
         }
     }
 
     /// The number of the last upload that the server has yet to list among its changes.
-    ///
-    /// If a whole download that starts later does not have a record, the server has lost it. A token cannot show that,
-    /// since it is older.
     func lastAwaitedUpload() throws -> Int64? {
-        try read { try RecordTable($0.connection).lastAwaited() }
+        try read { try AwaitedUploads($0.connection).last }
     }
 
     func resendUnlisted(upTo upload: Int64?) throws {
         guard let upload, try lastAwaitedUpload() != nil else { return }
-        try writeTables { try RecordTable($0).resend(upTo: upload) }
+        try writeTables { try AwaitedUploads($0).resend(upTo: upload) }
     }
 
     /// Returns how many records are then waiting to be uploaded.
@@ -102,14 +102,18 @@ package final class Replica: @unchecked Sendable {
     }
 
     /// Takes in a page of a download. `token` is `nil` if it is the one that the store has.
-    func receive(_ records: [SyncRecord], token: String?, isLast: Bool, _ tally: inout Tally) throws {
-        guard try !records.isEmpty || token != nil || read({ try Backlog($0.connection).hasPostponed() })
+    func receive(_ records: [Download], token: String?, isLast: Bool, _ tally: inout Tally) throws {
+        guard try !records.isEmpty || token != nil || awaitsDownload()
         else { return }
         try transaction(&tally) { session in
-            session.tally.report.downloaded += try Receiver(session).take(session.skippingEchoes(records), as: .download)
-            try Projection(session).run(isLast ? .endOfDownload : .partOfDownload)
+            session.tally.report.downloaded += try Receiver(session).take(
+                session.hear(records), as: .download)
+            try Projection(session).run(
+                isLast ? .endOfDownload : .partOfDownload, sparing: database.unsavedLinks.rows)
             if let token { try session.state.set(.token, to: token) }
-            if isLast, try session.state[.hasDownloaded] == nil { try session.state.set(.hasDownloaded, to: "1") }
+            guard isLast else { return }
+            try session.records.uploads.forgetListed()
+            if try session.state[.hasDownloaded] == nil { try session.state.set(.hasDownloaded, to: "1") }
         }
     }
 
@@ -137,11 +141,15 @@ package final class Replica: @unchecked Sendable {
         if arrivals.hasListeners, let event = SyncEvent(commit, types, store) { arrivals.send(event) }
     }
 
-    private func explainingErasure<Result>(if hasTables: Bool = true, _ body: () throws -> Result) throws -> Result {
+    private func explainingErasure<Result>(if hasTables: Bool = true, _ body: () throws -> Result) throws
+        -> Result
+    {
         do {
             return try body()
         } catch {
-            guard hasTables, (try? database.read(from: store) { try $0.connection.has("$sync.state") }) == false else {
+            guard hasTables,
+                (try? database.read(from: store) { try $0.connection.has("$sync.state") }) == false
+            else {
                 throw error
             }
             throw SyncError(

@@ -53,6 +53,12 @@ final class ModelType {
         declared.ties.first { $0.link === link }?.attributes ?? []
     }
 
+    /// What the links to a deleted model with an identity name in its place. No record has that name, and `restore` finds
+    /// them by it. It is `nil` for any other model, whose links stay as they are.
+    static func releasedName(_ name: String) -> String? {
+        name.hasPrefix("id:") ? "was:" + name : nil
+    }
+
     /// The name that all devices give to a model with some values, or `nil` if it has no identity.
     func identityName(_ value: (AttributeProperty) -> SQLValue) -> String? {
         guard !declared.identity.isEmpty else { return nil }

@@ -13,7 +13,9 @@ struct RecordTypes {
     /// In an order that is the same in every run.
     var orderedModels: [ModelType] { models.values.sorted { $0.name < $1.name } }
 
-    var orderedPairs: [PairType] { pairs.filter { $0 == $1.spellings[0].type }.sorted { $0.key < $1.key }.map(\.value) }
+    var orderedPairs: [PairType] {
+        pairs.filter { $0 == $1.spellings[0].type }.sorted { $0.key < $1.key }.map(\.value)
+    }
 
     /// - Parameters:
     ///   - versions: The classes of each known version of the models, and last those of the present one.
@@ -31,7 +33,8 @@ struct RecordTypes {
         let all: [PairType] = classes.flatMap(\.relationships).filter { $0.edges.storage == .pairs }.map {
             PairType($0, former: former)
         }
-        pairs = Dictionary(all.flatMap { pair in pair.spellings.map { ($0.type, pair) } }) { first, _ in first }
+        pairs = Dictionary(all.flatMap { pair in pair.spellings.map { ($0.type, pair) } }) { first, _ in first
+        }
     }
 
     func identifier(of record: LocalRecord?, in store: Store) -> PersistentIdentifier? {
@@ -86,14 +89,17 @@ struct PairType {
         return Record(
             type: spellings[0].type,
             cells: [
-                Self.ownerField.name: Cell(.link(ends[0]), .zero), Self.targetField.name: Cell(.link(ends[1]), .zero),
+                Self.ownerField.name: Cell(.link(ends[0]), .zero),
+                Self.targetField.name: Cell(.link(ends[1]), .zero),
             ])
     }
 
     /// The ends of a record, as ``toMany`` sees them.
     func ends(of record: Record) -> (owner: String, target: String)? {
-        guard let owner = record[Self.ownerField]?.value.link, let target = record[Self.targetField]?.value.link
+        guard let owner = record[Self.ownerField]?.value.link,
+            let target = record[Self.targetField]?.value.link
         else { return nil }
-        return spellings.contains(Spelling(type: record.type, isReversed: true)) ? (target, owner) : (owner, target)
+        return spellings.contains(Spelling(type: record.type, isReversed: true))
+            ? (target, owner) : (owner, target)
     }
 }

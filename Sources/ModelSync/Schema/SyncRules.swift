@@ -28,12 +28,17 @@ package struct LaterEditWins: SyncRules {
     package init() {}
 
     package func declarations(of modelClass: _ModelClass) throws -> ModelDeclarations {
-        func keyPaths<Model: SyncedModel>(of type: Model.Type) -> (identity: [AnyKeyPath], groups: [[AnyKeyPath]]) {
+        func keyPaths<Model: SyncedModel>(of type: Model.Type) -> (
+            identity: [AnyKeyPath], groups: [[AnyKeyPath]]
+        ) {
             (type.syncIdentity, type.syncGroups)
         }
-        let declared: (identity: [AnyKeyPath], groups: [[AnyKeyPath]]) = (modelClass.modelType as? any SyncedModel.Type).map { keyPaths(of: $0) } ?? ([], [])
+        let declared: (identity: [AnyKeyPath], groups: [[AnyKeyPath]]) =
+            (modelClass.modelType as? any SyncedModel.Type).map { keyPaths(of: $0) } ?? ([], [])
         var result = ModelDeclarations()
-        result.identity = declared.identity.compactMap { modelClass.columnProperty(at: $0) as? AttributeProperty }
+        result.identity = declared.identity.compactMap {
+            modelClass.columnProperty(at: $0) as? AttributeProperty
+        }
         result.groups = modelClass.groups
         guard result.identity.count(where: { !$0.isExternal }) == declared.identity.count,
             result.groups.map(\.count) == declared.groups.map(\.count)

@@ -49,13 +49,17 @@ final class Backlog {
     /// Forgets a record's problem of one step. Projection also wants its large values anew.
     func clear(_ name: String, _ step: Step) throws {
         if isEmpty == nil {
-            let sql: String = #"SELECT 1 FROM "$sync.wanted" UNION ALL SELECT 1 FROM "$sync.problems" LIMIT 1"#
+            let sql: String =
+                #"SELECT 1 FROM "$sync.wanted" UNION ALL SELECT 1 FROM "$sync.problems" LIMIT 1"#
             isEmpty = try connection.value(sql).isNull
         }
         guard isEmpty == false else { return }
         try connection.run(
-            #"DELETE FROM "$sync.problems" WHERE name = ?1 AND step = ?2"#, [.text(name), .integer(step.rawValue)])
-        if step == .projection { try connection.run(#"DELETE FROM "$sync.wanted" WHERE name = ?1"#, [.text(name)]) }
+            #"DELETE FROM "$sync.problems" WHERE name = ?1 AND step = ?2"#,
+            [.text(name), .integer(step.rawValue)])
+        if step == .projection {
+            try connection.run(#"DELETE FROM "$sync.wanted" WHERE name = ?1"#, [.text(name)])
+        }
     }
 
     func want(_ value: LargeValue, for name: String) throws {
@@ -80,7 +84,8 @@ final class Backlog {
             DO UPDATE SET type = ?3, property = ?4, reason = ?5 WHERE reason != ?5
             """#,
             [
-                .text(problem.record), .integer(step.rawValue), SQLValue(problem.model), SQLValue(problem.property),
+                .text(problem.record), .integer(step.rawValue), SQLValue(problem.model),
+                SQLValue(problem.property),
                 .text(problem.reason),
             ])
     }
@@ -90,6 +95,9 @@ final class Backlog {
         try connection.rows(
             #"SELECT name, type, property, reason FROM "$sync.problems" ORDER BY name, step LIMIT ?1"#,
             [.integer(Int64(limit))]
-        ) { SyncProblem(record: $0[0].text ?? "", model: $0[1].text, property: $0[2].text, reason: $0[3].text ?? "") }
+        ) {
+            SyncProblem(
+                record: $0[0].text ?? "", model: $0[1].text, property: $0[2].text, reason: $0[3].text ?? "")
+        }
     }
 }

@@ -25,7 +25,9 @@ final class Dependents {
     }
 
     func names(of target: String, _ kind: Kind) throws -> [String] {
-        if isEmpty == nil { isEmpty = try connection.value(#"SELECT 1 FROM "$sync.dependents" LIMIT 1"#).isNull }
+        if isEmpty == nil {
+            isEmpty = try connection.value(#"SELECT 1 FROM "$sync.dependents" LIMIT 1"#).isNull
+        }
         guard isEmpty == false else { return [] }
         return try connection.texts(
             #"SELECT name FROM "$sync.dependents" WHERE target = ?1 AND kind = ?2"#,

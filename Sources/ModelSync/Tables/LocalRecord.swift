@@ -34,7 +34,7 @@ final class LocalRecord {
     var revision: String?
     /// Counts the times that the record was saved, so that the reply to an upload can tell whether it is still the same.
     var edition: Int64 = 0
-    /// The number of the upload that the server has yet to list among its changes.
+    /// The last of the ``AwaitedUploads`` that had the record.
     var awaited: Int64?
     /// How often the server's copy was put right since the record last changed.
     var repairs: Int64 = 0
@@ -49,6 +49,7 @@ final class LocalRecord {
     var isDirty: Bool = false
     private var decoded: Record?
 
+    var isDecoded: Bool { decoded != nil }
     var isShown: Bool { flags.contains(.isShown) }
     var isDead: Bool { flags.contains(.isDead) }
     var hasValues: Bool { flags.contains(.hasValues) }
@@ -92,6 +93,12 @@ final class LocalRecord {
         self.content = content
     }
 
+    /// Gives the record its body.
+    func encode(keepingContent: Bool = true) throws {
+        body = try content.body()
+        if !keepingContent { decoded = nil }
+    }
+
     func link(_ field: Field) -> String? {
         content[field]?.value.link
     }
@@ -101,7 +108,9 @@ final class LocalRecord {
         guard let ownDeletion else { return false }
         let record: Record = content
         return (record.existence.isDeleted && record.existence.stamp.time == ownDeletion)
-            || record.cells.values.contains { $0.mark.map { $0.stamp.time == ownDeletion && $0.stamp > record.existence.stamp } ?? false }
+            || record.cells.values.contains {
+                $0.mark.map { $0.stamp.time == ownDeletion && $0.stamp > record.existence.stamp } ?? false
+            }
     }
 }
 

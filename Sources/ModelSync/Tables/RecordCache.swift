@@ -13,32 +13,37 @@ final class RecordCache {
     private static let limit: Int = 30_000
 
     let table: RecordTable
+    let uploads: AwaitedUploads
     private var byName: [String: LocalRecord] = [:]
     private var byRow: [Row: LocalRecord] = [:]
     private var dirty: [LocalRecord] = []
+    private let newRecords: NewRecords
 
     init(_ connection: Connection) {
         table = RecordTable(connection)
+        uploads = AwaitedUploads(connection)
+        newRecords = NewRecords(table)
     }
 
     subscript(name: String?) -> LocalRecord? {
         get throws {
             guard let name else { return nil }
             if let known = byName[name] { return known }
-            let record: LocalRecord? = try table.record(named: name)
-            if let record { byName[name] = record }
-            return record
+            try newRecords.flush()
+            return try table.record(named: name).map(adopt)
         }
     }
 
     /// The record that has a row, or last had it.
     func record(ofRow row: Int64, _ type: ModelType) throws -> LocalRecord? {
         let key = Row(type: ObjectIdentifier(type), number: row)
-        guard let stored = try byRow[key] ?? table.record(ofRow: row, type: type.name) else { return nil }
-        let record: LocalRecord = byName[stored.name] ?? stored
-        byName[record.name] = record
-        byRow[key] = record
-        return record.row == row ? record : nil
+        if byRow[key] == nil {
+            try newRecords.flush()
+            byRow[key] = try table.record(ofRow: row, type: type.name).map {
+                try byName[$0.name] ?? adopt($0)
+            }
+        }
+        return byRow[key].flatMap { $0.row == row ? $0 : nil }
     }
 
     /// Has a record saved. It is a new one, or one that this gave out.
@@ -49,6 +54,11 @@ final class RecordCache {
         if record.id == nil { byName[record.name] = record }
     }
 
+    /// Saves a new record that the caller is done with.
+    func handOver(_ record: LocalRecord) throws {
+        try newRecords.append(record)
+    }
+
     func show(_ record: LocalRecord, asRow row: Int64, _ type: ModelType) {
         record.row = row
         record.flags.insert(.isShown)
@@ -57,21 +67,16 @@ final class RecordCache {
         save(record)
     }
 
-    /// Decodes some records on every core.
+    /// Decodes some records on every core. None is given twice.
     func decode(_ records: [LocalRecord]) {
-        _ = records.concurrentMap { $0.content.hasValues }
+        _ = records.filter { !$0.isDecoded }.concurrentMap { $0.content.hasValues }
     }
 
     func flush() throws {
-        let changed: [LocalRecord] = dirty.filter { $0.body == nil }
-        for (record, body) in zip(changed, changed.concurrentMap { record in Result { try record.content.body() } }) {
-            record.body = try body.get()
-        }
-        for record in dirty {
-            try table.save(record)
-            record.isDirty = false
-        }
-        dirty = []
+        try newRecords.flush()
+        _ = try dirty.filter { $0.body == nil }.concurrentMap { record in Result { try record.encode() } }.map
+        { try $0.get() }
+        try table.save(exchange(&dirty, with: []))
     }
 
     /// Keeps the memory of a large transaction in bounds. Call it only where no record that this gave out is in use.
@@ -84,5 +89,13 @@ final class RecordCache {
         try flush()
         byName.removeAll(keepingCapacity: true)
         byRow.removeAll(keepingCapacity: true)
+    }
+
+    private func adopt(_ record: LocalRecord) throws -> LocalRecord {
+        if let upload = record.awaited, try !uploads.contains(upload) { record.awaited = nil }
+        // The server has listed all that was written here, so any device may have seen it.
+        if record.awaited == nil && !record.flags.contains(.isUnsent) { record.flags.remove(.isUnseen) }
+        byName[record.name] = record
+        return record
     }
 }

@@ -12,6 +12,12 @@ struct RecordTable {
         """#
     private static let byName: String = select + " name = ?1"
     private static let byRow: String = select + " type = ?1 AND row = ?2"
+    private static let insert: String =
+        #"INSERT INTO "$sync.records" VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"#
+    private static let update: String = #"""
+        UPDATE "$sync.records" SET row = ?4, flags = ?5, revision = ?6, edition = ?7, awaited = ?8, repairs = ?9,
+          deadSince = ?10, ownDeletion = ?11, formerBody = ?12, body = ?13 WHERE id = ?1
+        """#
     private static let isUnsent: String = "flags & 1"
 
     let connection: Connection
@@ -28,25 +34,23 @@ struct RecordTable {
         try connection.firstRow(Self.byRow, [.text(type), .integer(row)], as: Self.record)
     }
 
-    /// The record has its body.
-    func save(_ record: LocalRecord) throws {
-        record.flags.set(.isUnsent, record.isUnsent)
-        record.edition += 1
-        try connection.run(
-            record.id == nil
-                ? #"INSERT INTO "$sync.records" VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"#
-                : #"""
-                UPDATE "$sync.records" SET row = ?4, flags = ?5, revision = ?6, edition = ?7, awaited = ?8, repairs = ?9,
-                  deadSince = ?10, ownDeletion = ?11, formerBody = ?12, body = ?13 WHERE id = ?1
-                """#,
-            [
+    /// The records have their bodies.
+    func save(_ records: [LocalRecord]) throws {
+        guard !records.isEmpty else { return }
+        let insert: Statement = try connection.statement(Self.insert)
+        for record in records {
+            record.flags.set(.isUnsent, record.isUnsent)
+            record.edition += 1
+            record.isDirty = false
+            try (record.id == nil ? insert : connection.statement(Self.update)).run([
                 SQLValue(record.id), .text(record.name), .text(record.type), SQLValue(record.row),
                 .integer(record.flags.rawValue), SQLValue(record.revision), .integer(record.edition),
                 SQLValue(record.awaited), .integer(record.repairs), SQLValue(record.deadSince),
                 SQLValue(record.ownDeletion), record.formerBody.map(SQLValue.blob) ?? .null,
                 .blob(record.body ?? Data()),
             ])
-        record.id = record.id ?? connection.lastRowID
+            record.id = record.id ?? connection.lastRowID
+        }
     }
 
     func names() throws -> [String] {
@@ -82,7 +86,9 @@ struct RecordTable {
     }
 
     func hasDead(since time: Int64) throws -> Bool {
-        try !connection.value(#"SELECT 1 FROM "$sync.records" WHERE deadSince <= ?1 LIMIT 1"#, [.integer(time)]).isNull
+        try !connection.value(
+            #"SELECT 1 FROM "$sync.records" WHERE deadSince <= ?1 LIMIT 1"#, [.integer(time)]
+        ).isNull
     }
 
     func forEachWithLargeValues(_ body: (LocalRecord) throws -> Void) throws {
@@ -92,7 +98,9 @@ struct RecordTable {
     }
 
     func unsentCount() throws -> Int {
-        Int(try connection.value(#"SELECT count(*) FROM "$sync.records" WHERE \#(Self.isUnsent)"#).integer ?? 0)
+        Int(
+            try connection.value(#"SELECT count(*) FROM "$sync.records" WHERE \#(Self.isUnsent)"#).integer
+                ?? 0)
     }
 
     func hasUnsent() throws -> Bool {
@@ -114,34 +122,26 @@ struct RecordTable {
         try connection.run(
             #"UPDATE "$sync.records" SET revision = ?3, flags = ?4, awaited = ?5 WHERE id = ?1 AND edition = ?2 AND +name = ?6"#,
             [
-                SQLValue(sent.id), .integer(sent.edition), .text(revision), .integer(flags.rawValue), .integer(upload),
+                SQLValue(sent.id), .integer(sent.edition), .text(revision), .integer(flags.rawValue),
+                .integer(upload),
                 .text(sent.name),
             ])
         return connection.changes == 1
     }
 
-    /// Notes that the server has listed a revision that the device awaits. Returns false if it awaits no such thing.
-    func markListed(_ name: String, revision: String?) throws -> Bool {
-        try connection.run(
-            #"""
-            UPDATE "$sync.records" SET awaited = NULL, flags = iif(\#(Self.isUnsent), flags, flags & ~?3)
-            WHERE name = ?1 AND revision = ?2 AND +awaited IS NOT NULL
-            """#, [.text(name), SQLValue(revision), .integer(Flags.isUnseen.rawValue)])
-        return connection.changes == 1
+    /// The place of a record that has some revision, and the upload that it last awaited.
+    func place(of source: SyncRecord) throws -> (id: Int64, awaited: Int64?)? {
+        try connection.firstRow(
+            #"SELECT id, awaited FROM "$sync.records" WHERE name = ?1 AND revision = ?2"#,
+            [.text(source.name), SQLValue(source.revision)]
+        ) { ($0.integer(at: 0), $0[1].integer) }
     }
 
-    /// The number of the last upload that the server has yet to list, if there is one.
-    func lastAwaited() throws -> Int64? {
-        try connection.value(#"SELECT max(awaited) FROM "$sync.records" WHERE awaited IS NOT NULL"#).integer
-    }
-
-    /// Has records uploaded again: those that are awaited up to some upload, or with `nil` all, to be compared anew.
-    func resend(upTo upload: Int64?) throws {
-        let flags: Flags = [.isUnsent, .hasNews]
+    /// Has every record compared with the server's.
+    func forgetRevisions() throws {
         try connection.run(
-            #"UPDATE "$sync.records" SET flags = flags | ?1, edition = edition + 1, awaited = NULL"#
-                + (upload == nil ? ", revision = NULL, repairs = 0" : " WHERE awaited <= ?2"),
-            [.integer(flags.rawValue), SQLValue(upload)])
+            #"UPDATE "$sync.records" SET flags = flags | ?1, edition = edition + 1, revision = NULL, repairs = 0"#,
+            [.integer(Flags([.isUnsent, .hasNews]).rawValue)])
     }
 
     private static func record(_ row: Statement) -> LocalRecord {

@@ -14,8 +14,6 @@ struct SyncState {
         case signature
         /// A ``Takeover/Memory``.
         case schema
-        /// How many batches have been uploaded.
-        case uploads
         /// For each large value on the server that no record uses, since when.
         case unusedValues
         /// When the server's space was last reclaimed.
@@ -30,13 +28,16 @@ struct SyncState {
 
     subscript(key: Key) -> String? {
         get throws {
-            try connection.value(#"SELECT value FROM "$sync.state" WHERE key = ?1"#, [.text(key.rawValue)]).text
+            try connection.value(#"SELECT value FROM "$sync.state" WHERE key = ?1"#, [.text(key.rawValue)])
+                .text
         }
     }
 
     func set(_ key: Key, to value: String?) throws {
         try connection.run(
-            value == nil ? #"DELETE FROM "$sync.state" WHERE key = ?1"# : #"REPLACE INTO "$sync.state" VALUES (?1, ?2)"#,
+            value == nil
+                ? #"DELETE FROM "$sync.state" WHERE key = ?1"#
+                : #"REPLACE INTO "$sync.state" VALUES (?1, ?2)"#,
             [.text(key.rawValue), SQLValue(value)])
     }
 

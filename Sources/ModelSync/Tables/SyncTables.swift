@@ -16,7 +16,7 @@ enum SyncTables {
         #"CREATE UNIQUE INDEX "$sync.byName" ON "$sync.records" (name)"#,
         #"CREATE INDEX "$sync.byRow" ON "$sync.records" (type, row) WHERE row IS NOT NULL"#,
         #"CREATE INDEX "$sync.unsent" ON "$sync.records" (id) WHERE flags & 1"#,
-        #"CREATE INDEX "$sync.awaited" ON "$sync.records" (awaited) WHERE awaited IS NOT NULL"#,
+        #"CREATE TABLE "$sync.uploads" (number INTEGER PRIMARY KEY AUTOINCREMENT, unlisted TEXT NOT NULL)"#,
         #"CREATE INDEX "$sync.dead" ON "$sync.records" (deadSince) WHERE deadSince IS NOT NULL"#,
         #"""
         CREATE TABLE "$sync.dependents" (target TEXT NOT NULL, kind INTEGER NOT NULL, name TEXT NOT NULL,
@@ -41,9 +41,11 @@ enum SyncTables {
     /// The format of a store's tables, or 0 if it has none.
     static func format(in connection: Connection) throws -> Int {
         guard try connection.has("$sync.state") else { return 0 }
-        guard let number = try SyncState(connection)[.format].flatMap(Int.init), (1...format).contains(number) else {
+        guard let number = try SyncState(connection)[.format].flatMap(Int.init), (1...format).contains(number)
+        else {
             throw SyncError(
-                .unsupportedContainer, "A later release of the package has synced this store. Update the package.")
+                .unsupportedContainer,
+                "A later release of the package has synced this store. Update the package.")
         }
         return number
     }

@@ -6,6 +6,8 @@ package struct Exchange {
     private static let attemptLimit: Int = 20
     /// How many times one sync uploads what its last download led to.
     private static let roundLimit: Int = 3
+    /// With this many records, it pays to have the server and the store work at once.
+    private static let overlapCount: Int = 100
 
     let replica: Replica
     let server: any SyncServer
@@ -60,32 +62,36 @@ package struct Exchange {
     }
 
     /// Downloads all that is waiting. `first` is a page that has been fetched already.
-    nonisolated(nonsending) mutating func download(startingWith first: ChangePage? = nil, showsProgress: Bool = true) async throws {
+    nonisolated(nonsending) mutating func download(
+        startingWith first: ChangePage? = nil, showsProgress: Bool = true
+    ) async throws {
         var token: String? = try replica.state(.token)
-        var next: ChangePage? = first
+        // Most of what follows an upload is that upload, which is not worth reading.
+        let readsAhead: Bool = try replica.lastAwaitedUpload() == nil
+        var next: Page? = first.map(Page.init)
         while true {
             try Task.checkCancellation()
-            let page: ChangePage
+            let page: Page
             if let fetched = next.take() {
                 page = fetched
             } else {
-                page = try await server.changes(
-                    ChangeRequest(token: token, limit: SyncRecord.batchLimit, skipsDeletions: true))
+                page = try await Page(after: token, from: server)
             }
-            let isIdle: Bool = page.records.isEmpty && page.token == token
-            try replica.receive(
-                page.records, token: isIdle ? nil : page.token, isLast: isIdle || !page.hasMore, &tally)
-            guard !isIdle else { break }
-            if showsProgress {
-                board?.update {
-                    $0.download.completed += page.records.count
-                    $0.download.total =
-                        $0.download.completed + (page.hasMore ? page.remaining ?? SyncRecord.batchLimit : 0)
-                }
+            let isIdle: Bool = page.records.isEmpty && page.source.token == token
+            let isLast: Bool = isIdle || !page.source.hasMore
+            if !isLast && page.records.count >= Self.overlapCount {
+                async let following: Page = { [server] in
+                    try await Page(after: page.source.token, from: server, readingAll: readsAhead)
+                }()
+                try take(page, token: page.source.token, isLast: false, showsProgress: showsProgress)
+                next = try await following
+            } else {
+                try take(
+                    page, token: isIdle ? nil : page.source.token, isLast: isLast,
+                    showsProgress: showsProgress)
             }
-            progress?(tally.report)
-            guard page.hasMore else { break }
-            token = page.token
+            guard !isLast else { return }
+            token = page.source.token
         }
     }
 
@@ -95,42 +101,82 @@ package struct Exchange {
             showUploads()
             guard tally.report.waiting > 0 else { return }
             tally.hasConflicts = false
-            var cursor: Int64 = 0
-            while case let batch = try replica.nextUploads(
-                after: &cursor, sendsLargeValues: server is any LargeValueServer),
-                !batch.isEmpty
-            {
-                try await send(
-                    batch.filter {
-                        !tally.unsendable.contains($0.record.name)
-                            && !tally.postponed.contains($0.record.name)
-                    })
-            }
+            try await uploadEachOnce()
             guard tally.hasConflicts else { return }
             tally.hasMerged = true
         }
         throw SyncError(.serverFailure, "The server kept refusing records as out of date. Sync again.")
     }
 
-    private nonisolated(nonsending) mutating func send(_ batch: [Upload]) async throws {
-        try Task.checkCancellation()
-        guard !batch.isEmpty else { return }
-        for next in batch where next.problem == nil {
+    private mutating func take(_ page: Page, token: String?, isLast: Bool, showsProgress: Bool) throws {
+        try replica.receive(page.records, token: token, isLast: isLast, &tally)
+        guard token != nil else { return }
+        if showsProgress {
+            board?.update {
+                $0.download.completed += page.records.count
+                $0.download.total =
+                    $0.download.completed + (isLast ? 0 : page.source.remaining ?? SyncRecord.batchLimit)
+            }
+        }
+        progress?(tally.report)
+    }
+
+    /// While the server has one batch, the store takes in the answers to the last, and reads the next.
+    private nonisolated(nonsending) mutating func uploadEachOnce() async throws {
+        var cursor: Int64 = 0
+        var answered: (batch: [Upload], results: [UploadResult])?
+        func settle() throws {
+            if let (batch, results) = answered.take() { try replica.settle(batch, results, &tally) }
+        }
+        func read() throws -> [Upload] {
+            try replica.nextUploads(after: &cursor, sendsLargeValues: server is any LargeValueServer)
+        }
+        do {
+            var next: [Upload] = try read()
+            while !next.isEmpty {
+                try Task.checkCancellation()
+                let batch: [Upload] = next.filter { !tally.isGivenUp($0.record.name) }
+                try await uploadLargeValues(of: batch)
+                let records: [SyncRecord] = batch.filter { $0.problem == nil }.map(\.record)
+                let results: [UploadResult]
+                if records.count >= Self.overlapCount {
+                    async let reply: [UploadResult] = { [server] in
+                        try await server.results(ofUploading: records)
+                    }()
+                    try settle()
+                    next = try read()
+                    results = try await reply
+                } else {
+                    try settle()
+                    next = try read()
+                    results = try await server.results(ofUploading: records)
+                }
+                guard !batch.isEmpty else { continue }
+                answered = (batch, results)
+                count(results)
+            }
+        } catch {
+            try settle()
+            throw error
+        }
+        try settle()
+    }
+
+    private nonisolated(nonsending) mutating func uploadLargeValues(of batch: [Upload]) async throws {
+        for next in batch where next.problem == nil && !next.values.isEmpty {
             do {
                 for (value, source) in next.values { try await upload(value, from: source) }
             } catch let error as SyncError where error.kind == .badRecords {
                 next.problem = RecordProblem("the server refused its large value: \(error)")
             }
         }
-        let records: [SyncRecord] = batch.filter { $0.problem == nil }.map(\.record)
-        let results: [UploadResult] = records.isEmpty ? [] : try await server.upload(records)
-        guard results.count == records.count else {
-            throw SyncError(
-                .serverFailure, "The server gave \(results.count) results for \(records.count) records.")
-        }
-        let before: Int = tally.report.uploaded
-        try replica.settle(batch, results, &tally)
-        showUploads(completed: tally.report.uploaded - before)
+    }
+
+    private mutating func count(_ results: [UploadResult]) {
+        let accepted: Int = results.count { if case .accepted = $0 { true } else { false } }
+        tally.report.uploaded += accepted
+        tally.report.waiting = max(0, tally.report.waiting - accepted)
+        showUploads(completed: accepted)
         progress?(tally.report)
     }
 
@@ -140,5 +186,38 @@ package struct Exchange {
             $0.upload.completed += completed
             $0.upload.total = $0.upload.completed + tally.report.waiting
         }
+    }
+}
+
+/// A page of changes, on its way into the store.
+private struct Page: Sendable {
+    let source: ChangePage
+    let records: [Download]
+
+    init(_ source: ChangePage) {
+        self.source = source
+        records = source.records.map(Download.init)
+    }
+
+    nonisolated(nonsending) init(after token: String?, from server: any SyncServer, readingAll: Bool = false)
+        async throws
+    {
+        self.init(
+            try await server.changes(
+                ChangeRequest(token: token, limit: SyncRecord.batchLimit, skipsDeletions: true)))
+        if readingAll { _ = records.concurrentMap(\.reading) }
+    }
+}
+
+extension SyncServer {
+    fileprivate nonisolated(nonsending) func results(ofUploading records: [SyncRecord]) async throws
+        -> [UploadResult]
+    {
+        let results: [UploadResult] = records.isEmpty ? [] : try await upload(records)
+        guard results.count == records.count else {
+            throw SyncError(
+                .serverFailure, "The server gave \(results.count) results for \(records.count) records.")
+        }
+        return results
     }
 }

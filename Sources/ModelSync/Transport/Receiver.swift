@@ -1,10 +1,19 @@
 import Foundation
 import SyncMerge
 
-/// A record from the server. It can be read before the store's lock is taken.
-final class Download {
+/// A record from the server. It can be read before the store's lock is taken, by one thread at a time.
+final class Download: @unchecked Sendable {
     let source: SyncRecord
-    lazy var reading: Result<Reading, RecordProblem> = Result { () throws(RecordProblem) in try Reading(source.body) }
+    private var result: Result<Reading, RecordProblem>?
+
+    var isRead: Bool { result != nil }
+
+    var reading: Result<Reading, RecordProblem> {
+        let reading: Result<Reading, RecordProblem> =
+            result ?? Result { () throws(RecordProblem) in try Reading(source.body) }
+        result = reading
+        return reading
+    }
 
     init(_ source: SyncRecord) {
         self.source = source
@@ -39,7 +48,7 @@ struct Receiver {
         let news: [(download: Download, local: LocalRecord?)] = zip(downloads, known).filter {
             $0.source.revision == nil || $0.source.revision != $1?.revision
         }
-        _ = news.concurrentMap { $0.download.reading }
+        _ = news.map(\.download).filter { !$0.isRead }.concurrentMap(\.reading)
         var seen: Set<String> = []
         session.records.decode(news.compactMap(\.local).filter { seen.insert($0.name).inserted })
         var count: Int = 0
@@ -52,13 +61,6 @@ struct Receiver {
             } catch let problem as RecordProblem {
                 try setAside(download.source, local: local, route, problem)
             }
-        }
-        guard case .download = route else { return count }
-        for case let local? in known where local.awaited != nil || local.flags.contains(.isUnseen) {
-            // The record stays unseen until the download ends, which may still find it under something deleted.
-            local.awaited = nil
-            session.records.save(local)
-            try session.backlog.postpone(local.name)
         }
         return count
     }
@@ -77,7 +79,9 @@ struct Receiver {
             server = reading.record
             isFirstFormat = reading.isFirstFormat
         }
-        guard local == nil || local?.type == server.type else { throw RecordProblem("it is malformed: its type has changed") }
+        guard local == nil || local?.type == server.type else {
+            throw RecordProblem("it is malformed: its type has changed")
+        }
         try session.backlog.clear(name, .transfer)
         let old: Record? = local?.content
         let record: LocalRecord = local ?? LocalRecord(name: name, server)
@@ -93,6 +97,10 @@ struct Receiver {
             // A deletion that a first download left out is never listed.
             record.awaited = upload
         }
+        // In format 1, a record that a cascade took is marked as deleted and has its values. A new device skips that.
+        if isFirstFormat && server.cells.values.contains(where: { $0.mark != nil }) {
+            record.flags.insert(.serverLacksValues)
+        }
         record.revision = download.source.revision
         record.flags.set(.serverHasValues, server.hasValues && record.repairs < Self.repairLimit)
         session.records.save(record)
@@ -102,30 +110,31 @@ struct Receiver {
 
     private func join(_ own: Record, with server: Record, into record: LocalRecord) throws {
         var own: Record = own
-        if record.revision == nil, record.flags.contains(.isUnseen), !server.hasValues, !own.existence.isDeleted,
-            let type = session.types.models[record.type], own.cells.values.contains(where: { $0.stamp.time == 0 })
+        // A user has made it here, with the name of a deleted one that this device had never heard of.
+        if record.revision == nil, record.flags.contains(.isUnseen), !server.hasValues,
+            !own.existence.isDeleted,
+            own.existence.stamp > server.latestExistenceStamp, let type = session.types.models[record.type]
         {
-            // It was made here with the name of a deleted one. A default one that the user has filled comes back too.
-            let isLater: Bool = own.existence.stamp > server.latestExistenceStamp
-            if isLater { own = own.succeeding(server, ties: type.tiedFields) }
-            if try isLater || Rescue(session, acts: true).hasUnseenLooseRows(record, type) {
-                try LinkWithdrawal(session).clearLinks(to: record, sparingOwn: true)
-            }
+            own = own.succeeding(server, ties: type.tiedFields)
         }
         if record.isUnsent { own = own.yielding(to: server) }
         let joined: Record = session.rules.merge(own, with: server, named: record.name)
+        // Another device may have sent the same record without having its large values, which only an upload checks.
+        let owesValues: Bool = record.isUnsent && record.isLive && record.flags.contains(.hasLargeValues)
         if joined != record.content {
             try session.replace(record, with: joined)
         } else if record.isDead && server.hasValues {
             record.repairs += 1
         }
         record.flags.set(.hasNews, joined.tombstone.adds(to: server))
-        record.flags.set(.serverLacksValues, joined.adds(to: server))
+        record.flags.set(.serverLacksValues, joined.adds(to: server) || owesValues)
     }
 
     /// Reports a record that cannot be used. If this device has a good copy, that replaces it. Whoever wrote the bad
     /// revision then sees that the server lacks its edits, and sends them again.
-    private func setAside(_ source: SyncRecord, local: LocalRecord?, _ route: Route, _ problem: RecordProblem) throws {
+    private func setAside(_ source: SyncRecord, local: LocalRecord?, _ route: Route, _ problem: RecordProblem)
+        throws
+    {
         let isReply: Bool = if case .reply = route { true } else { false }
         if problem == .laterFormat {
             try session.backlog.park(source)
@@ -136,16 +145,27 @@ struct Receiver {
             session.records.save(local)
         }
         try session.report(
-            problem, in: source.name, type: local?.type, .transfer, failsSync: problem != .laterFormat || isReply)
+            problem, in: source.name, type: local?.type, .transfer,
+            failsSync: problem != .laterFormat || isReply)
     }
 }
 
 extension Session {
-    /// Most of the download that follows an upload is that upload. Until something else comes, each record of it costs
-    /// one statement. Returns the rest.
-    func skippingEchoes(_ page: [SyncRecord]) throws -> [Download] {
-        try records.empty()
-        guard try records.table.lastAwaited() != nil, try !backlog.hasPostponed() else { return page.map(Download.init) }
-        return try page.drop { try records.table.markListed($0.name, revision: $0.revision) }.map(Download.init)
+    /// Notes that the server has listed some records, and returns those that are not the revisions which the device has.
+    func hear(_ page: [Download]) throws -> [Download] {
+        guard try records.uploads.last != nil else { return page }
+        try records.flush()
+        var heard: [Int64: [Int64]] = [:]
+        let news: [Download] = try page.filter { download in
+            guard let (id, awaited) = try records.table.place(of: download.source) else { return true }
+            if let awaited { heard[awaited, default: []].append(id) }
+            return false
+        }
+        // Another revision says as much. If that is an old one, the device has more to send anyway.
+        for case let local? in try news.map({ try records[$0.source.name] }) {
+            if let awaited = local.awaited, let id = local.id { heard[awaited, default: []].append(id) }
+        }
+        for (upload, ids) in heard { try records.uploads.hear(ids, of: upload) }
+        return news
     }
 }

@@ -35,9 +35,14 @@ extension Replica {
                     records.append(local)
                     return records.count < SyncRecord.batchLimit && bytes < SyncRecord.pageBytes
                 }
-                let batch: [Upload] = try records.concurrentMap { local in Result { try Upload(local) } }.map { try $0.get() }
+                let batch: [Upload] =
+                    try records.allSatisfy(\.isLive)
+                    ? records.map(Upload.init)
+                    : records.concurrentMap { local in Result { try Upload(local) } }.map { try $0.get() }
                 for upload in batch where upload.local.isLive {
-                    try prepare(upload, reader, largestValue: sendsLargeValues ? LargeValue.sizeLimit : SyncRecord.sizeLimit)
+                    try prepare(
+                        upload, reader,
+                        largestValue: sendsLargeValues ? LargeValue.sizeLimit : SyncRecord.sizeLimit)
                 }
                 return batch
             }
@@ -47,21 +52,23 @@ extension Replica {
     /// Takes in the server's answers. An upload that has a problem has none.
     func settle(_ uploads: [Upload], _ results: [UploadResult], _ tally: inout Tally) throws {
         try transaction(&tally) { session in
-            let number: Int64 = (try session.state[.uploads].flatMap { Int32($0) }.map(Int64.init) ?? 0) + 1
-            try session.state.set(.uploads, to: "\(number)")
+            let number: Int64 = try session.records.uploads.add()
+            var awaited: [Int64] = []
             try session.records.empty()
             var accepted: [Download] = []
             var refused: [(upload: Upload, current: SyncRecord?)] = []
             for (upload, result) in zip(uploads.filter { $0.problem == nil }, results) {
                 switch result {
                 case .accepted(let revision):
-                    session.tally.report.uploaded += 1
-                    session.tally.report.waiting = max(0, session.tally.report.waiting - 1)
                     try session.backlog.clear(upload.record.name, .transfer)
-                    guard try !session.records.table.markSent(upload.local, as: revision, upload: number),
-                        try session.isStillBase(of: upload)
-                    else { continue }
-                    accepted.append(Download(SyncRecord(name: upload.record.name, revision: revision, body: upload.record.body)))
+                    if try session.records.table.markSent(upload.local, as: revision, upload: number) {
+                        awaited.append(upload.local.id ?? 0)
+                    } else if try session.isStillBase(of: upload) {
+                        accepted.append(
+                            Download(
+                                SyncRecord(
+                                    name: upload.record.name, revision: revision, body: upload.record.body)))
+                    }
                 case .conflict(let current):
                     session.tally.hasConflicts = true
                     if try session.isStillBase(of: upload) { refused.append((upload, current)) }
@@ -71,8 +78,17 @@ extension Replica {
             }
             let receiver = Receiver(session)
             try receiver.take(accepted, as: .reply(upload: number))
-            session.tally.report.downloaded += try receiver.take(refused.compactMap(\.current).map(Download.init), as: .reply(upload: number))
-            for (upload, current) in refused { try session.noteRefusal(of: upload, hasRecord: current != nil) }
+            session.tally.report.downloaded += try receiver.take(
+                refused.compactMap(\.current).map(Download.init), as: .reply(upload: number))
+            for name in accepted.map(\.source.name) + refused.map(\.upload.record.name) {
+                if let record = try session.records[name], record.awaited == number {
+                    awaited.append(record.id ?? 0)
+                }
+            }
+            try session.records.uploads.expect(awaited, for: number)
+            for (upload, current) in refused {
+                try session.noteRefusal(of: upload, hasRecord: current != nil)
+            }
             for upload in uploads {
                 guard let problem = upload.problem else { continue }
                 try session.report(problem, in: upload.record.name, type: upload.local.type, .transfer)
@@ -85,13 +101,18 @@ extension Replica {
     /// Checks the sizes, and finds the bytes of the large values. The server has those that this device has yet to download.
     private func prepare(_ upload: Upload, _ reader: RowReader, largestValue: Int) throws {
         let local: LocalRecord = upload.local
-        guard upload.record.body.count > SyncRecord.sizeLimit || local.flags.contains(.hasLargeValues) else { return }
+        guard upload.record.body.count > SyncRecord.sizeLimit || local.flags.contains(.hasLargeValues) else {
+            return
+        }
         let type: ModelType? = types.models[local.type]
         func refuse(_ field: String?, _ size: Int, _ limit: Int) {
-            let attribute: AttributeProperty? = type?.modelClass.attributes.first { type?.field($0).names.contains(field ?? "") == true }
+            let attribute: AttributeProperty? = type?.modelClass.attributes.first {
+                type?.field($0).names.contains(field ?? "") == true
+            }
             upload.problem = RecordProblem(
                 "this \(local.type) is too large: \(size) bytes, over the limit of \(limit)"
-                    + (attribute.map { ". Its largest value is \($0.path)" } ?? ""), property: attribute?.name)
+                    + (attribute.map { ". Its largest value is \($0.path)" } ?? ""), property: attribute?.name
+            )
         }
         let cells: [String: Cell] = local.content.cells
         if upload.record.body.count > SyncRecord.sizeLimit {

@@ -14,7 +14,8 @@ extension ListSession {
     }
 
     /// Comes when models that have no declared owner are read in the order of a column.
-    func noteOwnerless(_ column: _KeyColumn<some PersistentModel>, isStored: Bool = false) {
+    func noteOwnerless<Item>(_ column: _KeyColumn<Item>, isStored: Bool = false) {
+        services?.noteDrawnValues(at: column.key, in: Item.self)
         signals.depend(on: .anyEdit)
         if ownerlessColumns[column.key].map({ isStored && !$0.isStored }) ?? true {
             ownerlessColumns[column.key] = OwnerlessColumn(column, isStored: isStored)

@@ -43,9 +43,15 @@ package struct EditLog {
         }
     }
 
+    enum Author: Int64 {
+        /// Nothing is noted.
+        case sync = -1
+        case migration, user
+    }
+
     static let table: String = #""$edits""#
-    /// While this table has a row, the triggers note nothing.
-    static let pause: String = #""$edits.pause""#
+    /// Has one row, which tells the triggers who is writing. Outside a transaction that is always a user.
+    static let author: String = #""$edits.author""#
     static let now: String = "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)"
 
     let reader: RowReader
@@ -107,9 +113,13 @@ package struct EditLog {
 
     /// Runs `body` so that its writes are not noted.
     package func paused(_ body: () throws -> Void) throws {
-        try connection.run("INSERT INTO \(Self.pause) VALUES (1)")
+        try setAuthor(.sync)
         try body()
-        try connection.run("DELETE FROM \(Self.pause)")
+        try setAuthor(reader.store.isMigrating ? .migration : .user)
+    }
+
+    func setAuthor(_ author: Author) throws {
+        try connection.run("UPDATE \(Self.author) SET kind = ?1", [.integer(author.rawValue)])
     }
 
     /// The store's clock, which a simulation replaces.

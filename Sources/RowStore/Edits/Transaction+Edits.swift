@@ -14,7 +14,7 @@ extension Transaction {
         throws
     {
         try connection.run(
-            EditLog.noting("?1", "?2", "?3", other: "?4", value: "?5", by: store.isMigrating ? .migration : .user),
+            EditLog.noting("?1", "?2", "?3", other: "?4", value: "?5"),
             [
                 .text(table.name), .integer(row), .text(reader.view.storedName(of: property, in: table.name)),
                 .integer(other), value,
@@ -22,7 +22,8 @@ extension Transaction {
     }
 
     /// Notes that a row is deleted along with another, through that one's `Entity.relationship`.
-    package func noteCascade(to row: Int64, in table: Table, from parent: Int64, through path: String) throws {
+    package func noteCascade(to row: Int64, in table: Table, from parent: Int64, through path: String) throws
+    {
         var note = EditLog.Note(entity: table.name, row: row, property: EditLog.Note.cascade)
         note.other = parent
         note.value = .text(path)
@@ -40,9 +41,10 @@ extension Transaction {
     package func migrating(_ steps: () throws -> RecordedLayout) throws -> RecordedLayout {
         store.isMigrating = true
         defer { store.isMigrating = false }
-        let result: RecordedLayout = try steps()
         let log = EditLog(reader)
-        if try log.exists { try log.watch(result.layout, isMigrating: false) }
+        if try log.exists { try log.setAuthor(.migration) }
+        let result: RecordedLayout = try steps()
+        if try log.exists { try log.setAuthor(.user) }
         return result
     }
 

@@ -92,7 +92,8 @@ final class ExternalFiles {
 
     /// Gives a column's file a second name, in ``deletedFolder``.
     func keep(_ column: SQLValue) throws {
-        guard let file = url(for: column), let deletedFolder, FileManager.default.fileExists(atPath: file.path)
+        guard let file = url(for: column), let deletedFolder,
+            FileManager.default.fileExists(atPath: file.path)
         else { return }
         let kept: URL = deletedFolder.appending(path: file.lastPathComponent)
         do {

@@ -112,7 +112,8 @@ package final class StoreView: Sendable {
 
     /// Text that differs between two builds if one names something that the other does not.
     package var signature: String {
-        ([layoutText, version ?? ""] + unnamedTypes + unnamedProperties + translatedProperties).joined(separator: "\n")
+        ([layoutText, version ?? ""] + unnamedTypes + unnamedProperties + translatedProperties).joined(
+            separator: "\n")
     }
 
     /// The attributes and to-ones that the store has under a later name, or in which it allows `nil` against the schema.

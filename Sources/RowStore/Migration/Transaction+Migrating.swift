@@ -41,11 +41,8 @@ extension Transaction {
         let layout: StoreLayout = merged.allowingInserts(by: merge.wanted, old.attributes)
         let relaxed: Set<String> = layout.paths { $0.isOptional }.intersection(
             old.relaxed.union(merged.paths { !$0.isOptional }))
-        let log = EditLog(reader)
-        let isLogged: Bool = try log.exists
-        if isLogged { try log.stopWatching() }
         if let previous = step.previous { try writeStandIns(of: old, requiredBy: previous) }
-        try LayoutChange(
+        let change = LayoutChange(
             transaction: self, old: old.layout, new: layout, isCustom: step.isCustom,
             sharesDefaults: sharesDefaults
         ) { entity, name in
@@ -53,11 +50,8 @@ extension Transaction {
                 schema[entity, $0.name]
             }
             return old.relaxed.contains("\(entity).\(name)") ? declared?.defaultingToPlaceholder : declared
-        }.apply()
-        if isLogged {
-            try log.rewrite(from: old.layout, to: layout)
-            try log.watch(layout, isMigrating: true)
         }
+        try EditLog(reader).follow(from: old.layout, to: layout, change: change.apply)
         if !step.isCustom, let previous = try step.previous ?? (old.knows(schema.layout) ? nil : old.layout) {
             try DataRules.checkDefaults(of: schema, after: previous, except: relaxed)
         }

@@ -25,6 +25,12 @@ extension ModelContext: ContextServices {
         workspace.imitation.isEmpty && workspace.modelClass(of: type)?.property(at: keyPath)?.isStored == true
     }
 
+    package func noteDrawnValues(at keyPath: AnyKeyPath, in type: Any.Type) {
+        guard workspace.database.stores.contains(where: \.isMigrating) else { return }
+        (workspace.modelClass(of: type)?.property(at: keyPath) as? AttributeProperty)?.isDrawn.store(
+            true, ordering: .relaxed)
+    }
+
     package func deferError(_ error: any Error) {
         workspace.deferError(error)
     }

@@ -217,12 +217,17 @@ struct RowLoader {
     private func keepGroupsWhole(in node: Node, _ row: Statement) -> PropertySet {
         let record: _ModelRecord = node.record
         var outdated = PropertySet()
-        for group in record.modelClass.groups where group.contains(where: { record.changed.contains($0.index) }) {
-            for property in group where !record.changed.contains(property.index) { node.markChanged(property.index) }
+        for group in record.modelClass.groups
+        where group.contains(where: { record.changed.contains($0.index) }) {
+            for property in group where !record.changed.contains(property.index) {
+                node.markChanged(property.index)
+            }
         }
         for (link, attributes) in record.modelClass.ties {
             if record.changed.contains(link.index) {
-                for tied in attributes where !record.changed.contains(tied.index) { node.markChanged(tied.index) }
+                for tied in attributes where !record.changed.contains(tied.index) {
+                    node.markChanged(tied.index)
+                }
             } else if !record.holdsTarget(row.integer(at: link.column), by: link) {
                 for tied in attributes { outdated.insert(tied.index) }
             }

@@ -60,7 +60,9 @@ struct Migrator {
         var result: RecordedLayout!
         // Another process may get there first, so the store is read again under the lock.
         try store.feed.write(to: [store]) { transactions in
-            result = try currentLayout(route) ?? transactions[0].migrating { try migrate(route, in: transactions[0]) }
+            result =
+                try currentLayout(route)
+                ?? transactions[0].migrating { try migrate(route, in: transactions[0]) }
         }
         return result
     }

@@ -20,6 +20,12 @@ final class ChangeTracker {
     /// Whether the context has been released. Nothing can save a change then, so none is held.
     @exclusivity(unchecked) var isClosed: Bool = false
     @exclusivity(unchecked) var listeners: EditListeners = EditListeners()
+    private let links: UnsavedLinks
+    private var hasNotedLinks: Bool = false
+
+    init(_ links: UnsavedLinks) {
+        self.links = links
+    }
 
     var isEmpty: Bool { inserted.isEmpty && updated.isEmpty && deletedCount == 0 }
 
@@ -59,6 +65,12 @@ final class ChangeTracker {
         if record.changed.isEmpty && !isClosed {
             didChange?()
             updated.append(node)
+        }
+        if links.isNoting.load(ordering: .relaxed), !isClosed, !record.changed.contains(index),
+            record.modelClass.properties[index] is RelationshipProperty
+        {
+            links.note(record.key, of: record.modelClass.name, in: self)
+            hasNotedLinks = true
         }
         record.changed.insert(index)
     }
@@ -123,6 +135,7 @@ final class ChangeTracker {
         assert(Callbacks.areDeferred)
         for nodes in [inserted, updated, deletions] { Callbacks.release(all: nodes) }
         (inserted, updated, deletions, insertedByID, pendingByClass) = ([], [], [], nil, [:])
+        if exchange(&hasNotedLinks, with: false) { links.forgetAll(in: self) }
         cascade = nil
         insertedClasses = []
         deletedCount = 0

@@ -51,6 +51,14 @@ extension Workspace {
         try read(modelClass) { try $0.count(Selection(modelClass.table, rows: [row])) } > 0
     }
 
+    func existingRows(among rows: [Int64], of modelClass: _ModelClass) throws -> Set<Int64> {
+        var existing: Set<Int64> = []
+        try read(modelClass) {
+            try $0.forEachID(in: Selection(modelClass.table, rows: rows)) { existing.insert($0) }
+        }
+        return existing
+    }
+
     func markStale(_ modelClass: _ModelClass, _ rowID: Int64, _ mask: PropertyMask) {
         guard let record = identityMap.node(modelClass, rowID)?.record else { return }
         record.stale.formUnion(mask)

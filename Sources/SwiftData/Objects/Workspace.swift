@@ -25,7 +25,7 @@ final class Workspace {
     let identityMap: IdentityMap
     let audience: Audience
     let inbox: CommitInbox
-    let changes: ChangeTracker = ChangeTracker()
+    let changes: ChangeTracker
     let watches: Watches = Watches()
     let probe: TrackingProbe = TrackingProbe()
     weak var context: AnyObject?
@@ -50,6 +50,7 @@ final class Workspace {
         self.database = database
         self.loader = loader
         imitation = database.imitation
+        changes = ChangeTracker(database.unsavedLinks)
         identityMap = IdentityMap(classes: database.classes)
         audience = Audience(database)
         inbox = audience.inbox

@@ -34,7 +34,8 @@ struct RowWriter {
         for node in save.restoredWithRows {
             let modelClass: _ModelClass = node.record.modelClass
             let edited: Set<Int> = node.record.workspace?.journal?.editsOfRestored[node] ?? []
-            let columns: [Int] = modelClass.columnProperties.filter { edited.contains($0.index) }.map(\.column)
+            let columns: [Int] = modelClass.columnProperties.filter { edited.contains($0.index) }.map(
+                \.column)
             try save.of(modelClass).update(node.record.key, in: modelClass.table, columns: columns) {
                 try value(of: modelClass.property(inColumn: $0), in: node)
             }
@@ -113,7 +114,9 @@ struct RowWriter {
         }
         guard !restored.isEmpty, try transaction.logsEdits else { return rows }
         var existing: Set<Int64> = []
-        try transaction.reader.forEachID(in: Selection(modelClass.table, rows: restored)) { existing.insert($0) }
+        try transaction.reader.forEachID(in: Selection(modelClass.table, rows: restored)) {
+            existing.insert($0)
+        }
         for row in restored { try transaction.forgetCascade(to: row, in: modelClass.table) }
         for offset in offsets where existing.contains(nodes[offset].record.reservedRow) {
             try transaction.noteEdit(

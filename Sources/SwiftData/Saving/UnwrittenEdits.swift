@@ -17,10 +17,14 @@ struct UnwrittenEdits {
     /// Call it once the rows are written.
     func note(updated: [Node]) throws {
         for node in deletions.nodes where node.record.life.isSaved {
-            if let transaction = try loggingTransaction(of: node) { try noteDeletion(of: node, in: transaction) }
+            if let transaction = try loggingTransaction(of: node) {
+                try noteDeletion(of: node, in: transaction)
+            }
         }
         for node in updated where node.record.life.isGone || deletions.contains(node) {
-            if let transaction = try loggingTransaction(of: node) { try noteChanges(of: node, in: transaction) }
+            if let transaction = try loggingTransaction(of: node) {
+                try noteChanges(of: node, in: transaction)
+            }
         }
         for (owner, relationship, target) in save.linksToGoneModels where !owner.record.life.isGone {
             try loggingTransaction(of: owner).map { try note(relationship, of: owner, to: target, in: $0) }
@@ -39,14 +43,20 @@ struct UnwrittenEdits {
             try transaction.noteEdit(of: EditLog.Note.existence, row: record.key, in: table, value: .null)
         }
         guard let (parent, relationship) = deletions.causes[node.identity] else { return }
-        try transaction.noteCascade(to: record.key, in: table, from: parent.record.rowID, through: relationship.path)
+        try transaction.noteCascade(
+            to: record.key, in: table, from: parent.record.rowID, through: relationship.path)
     }
 
-    /// A deleted model keeps a link that was cleared on its way out, so that it can be restored to its place.
+    /// A deleted model keeps a link that was cleared on its way out, and what is tied to it, so that it can be restored to its place.
     private func noteChanges(of node: Node, in transaction: Transaction) throws {
         let record: _ModelRecord = node.record
         let modelClass: _ModelClass = record.modelClass
-        for attribute in modelClass.attributes where record.changed.contains(attribute.index) {
+        var kept: [ModelProperty] = []
+        for (link, tied) in modelClass.ties where deletions.contains(node) {
+            if record.cachedTarget(link) == nil && record.targetRowID(link) == 0 { kept += tied }
+        }
+        for attribute in modelClass.attributes
+        where record.changed.contains(attribute.index) && !kept.contains(attribute) {
             guard let value = try? attribute.stored(in: node.model) else { continue }
             try transaction.noteEdit(of: attribute.name, row: record.key, in: modelClass.table, value: value)
         }
@@ -62,13 +72,16 @@ struct UnwrittenEdits {
         }
     }
 
-    private func note(_ end: RelationshipProperty, of owner: Node, to target: Node, in transaction: Transaction)
+    private func note(
+        _ end: RelationshipProperty, of owner: Node, to target: Node, in transaction: Transaction
+    )
         throws
     {
         let life: Life = target.record.life
         guard life.isSaved || (life == .inserted && !deletions.contains(target)) else { return }
         let row: Int64 = target.record.rowAfterSave
-        let isRemoved: Bool = end.isToMany && owner.record.existingToMany(end)?.pairChanges[target.identity]?.isAdded == false
+        let isRemoved: Bool =
+            end.isToMany && owner.record.existingToMany(end)?.pairChanges[target.identity]?.isAdded == false
         try transaction.noteEdit(
             of: end.name, row: owner.record.rowAfterSave, in: end.owner.table, other: end.isToMany ? row : 0,
             value: .integer(end.isToMany ? (isRemoved ? 0 : 1) : row))

@@ -1,11 +1,14 @@
 import RowStore
 import SwiftDataSQLite
+import Synchronization
 
 /// An attribute of a model class, with its types erased.
 package final class AttributeProperty: ModelProperty, @unchecked Sendable {
     package let kind: ColumnKind
     /// Whether the values are files beside the store. The column then holds their names, as text.
     package let isExternal: Bool
+    /// Whether a migration has filled the attribute with values that each device draws for itself.
+    package let isDrawn = Atomic(false)
     let options: Schema.Attribute
     let valueType: Any.Type
     private let slot: any AttributeSlot

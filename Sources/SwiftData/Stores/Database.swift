@@ -19,6 +19,7 @@ package final class Database: @unchecked Sendable {
     let feed: CommitFeed
     /// How often the stores were erased. No undo step reaches back beyond that.
     let erasureCount = Atomic<Int>(0)
+    package let unsavedLinks = UnsavedLinks()
     /// If set before any context is made, to-many arrays come back in the order that it gives.
     package var shuffler: Shuffler?
 

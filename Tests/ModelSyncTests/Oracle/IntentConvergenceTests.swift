@@ -12,7 +12,11 @@ import Testing
 
     @Test func underCloudKitsRulesTheOracleFindsEachKindOfLoss() async throws {
         var faults = ""
-        for seed in UInt64(0)..<16 { faults += try await PantryHistory(seed: seed, keepsIntent: false).play().joined() }
-        for kind in ["is lost", "is in no list", "is doubled", "has a replaced"] { #expect(faults.contains(kind)) }
+        for seed in UInt64(0)..<16 {
+            faults += try await PantryHistory(seed: seed, keepsIntent: false).play().joined()
+        }
+        for kind in ["is lost", "is in no list", "is doubled", "has a replaced"] {
+            #expect(faults.contains(kind))
+        }
     }
 }

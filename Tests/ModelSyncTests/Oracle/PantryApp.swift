@@ -41,7 +41,9 @@ struct PantryView: Equatable {
 
     /// What the first version has too.
     var common: PantryView {
-        PantryView(stored: stored, lists: lists, values: values.filter { $0.key.field != .weight }, favorites: favorites)
+        PantryView(
+            stored: stored, lists: lists, values: values.filter { $0.key.field != .weight },
+            favorites: favorites)
     }
 
     subscript(name: String, field: Field) -> String? {
@@ -87,7 +89,9 @@ struct PantryView: Equatable {
                 view[item.name, .place] = "\(owner) \(item.key)"
             }
         }
-        for shelf in try context.all(Version.Shelf.self) { add(shelf.name, shelf.list(linked: linksBoxes).elements) }
+        for shelf in try context.all(Version.Shelf.self) {
+            add(shelf.name, shelf.list(linked: linksBoxes).elements)
+        }
         for box in try context.all(Version.Box.self) {
             add(box.name, box.list(linked: linksJars).elements)
             view.stickers[box.name] = box.stickerTexts
@@ -98,7 +102,8 @@ struct PantryView: Equatable {
             view[jar.name, .size] = "\(jar.width) by \(jar.height)"
             view[jar.name, .photo] = "\(jar.photo?.count ?? 0)"
             view[jar.name, .weight] = jar.weight.map { "\($0)" }
-            view.favorites.formUnion((jar.favorites ?? []).filter { !$0.isDeleted }.map { jar.name + $0.name })
+            view.favorites.formUnion(
+                (jar.favorites ?? []).filter { !$0.isDeleted }.map { jar.name + $0.name })
         }
         view.stored.sort()
         return view
@@ -120,7 +125,9 @@ struct PantryView: Equatable {
     func put(_ name: String, in owner: String, at offset: Int) throws {
         func put<Item: Placed>(_ list: OrderedList<Item>?) throws {
             guard let list else { return }
-            guard let item: Item = try find(name) else { return list.insert(make(name), at: min(offset, list.count)) }
+            guard let item: Item = try find(name) else {
+                return list.insert(make(name), at: min(offset, list.count))
+            }
             list.move([item], before: list.elements.filter { $0.name != name }.dropFirst(offset).first)
         }
         try name.hasPrefix("B") ? put(boxes(owner)) : put(jars(owner))
@@ -150,7 +157,9 @@ struct PantryView: Equatable {
     }
 
     func toggleFavorite(_ name: String, _ shelfName: String) throws {
-        guard let jar: Version.Jar = try find(name), let shelf: Version.Shelf = try find(shelfName) else { return }
+        guard let jar: Version.Jar = try find(name), let shelf: Version.Shelf = try find(shelfName) else {
+            return
+        }
         let old = jar.favorites ?? []
         jar.favorites = old.contains(shelf) ? old.filter { $0 !== shelf } : old + [shelf]
     }

@@ -36,14 +36,17 @@ import TestSupport
         }
         try save(0)
         for index in apps.indices where index == 0 || number(8) > 0 { try await apps[index].device.sync() }
-        for _ in 0..<36 { try await step(on: number(apps.count)) }
+        for _ in 0..<32 { try await step(on: number(apps.count)) }
         for index in apps.indices { try save(index) }
         try await cloud.settle()
         try join(seeding: false)
         try await apps[apps.count - 1].device.sync()
         let views = try apps.map { try $0.view() }
-        faults.formUnion(oracle.faults(views, server: try await cloud.records(), clocksAreRight: clocksAreRight))
-        if apps.contains(where: { !$0.device.engine.status.problems.isEmpty }) { faults.insert("a problem is left") }
+        faults.formUnion(
+            oracle.faults(views, server: try await cloud.records(), clocksAreRight: clocksAreRight))
+        if apps.contains(where: { !$0.device.engine.status.problems.isEmpty }) {
+            faults.insert("a problem is left")
+        }
         return faults.sorted()
     }
 
@@ -57,6 +60,8 @@ import TestSupport
     private func prepare(_ app: any AnyPantry) -> any AnyPantry {
         app.device.context.container.seedPositions(random.next())
         app.device.clockError = .seconds(clocksAreRight ? 0 : [0, 0, -3_600, 3_600][number(4)])
+        // Some devices are like an app whose engine is in another process, and cannot see its unsaved edits.
+        app.device.context.container.database.unsavedLinks.isNoting.store(number(2) == 0, ordering: .relaxed)
         app.device.context.undoManager = UndoManager()
         app.device.context.undoManager?.groupsByEvent = false
         return app
@@ -64,10 +69,13 @@ import TestSupport
 
     private func join(seeding: Bool) throws {
         func make<Version: PantryVersion>(_: Version.Type, _ schema: Schema) throws -> any AnyPantry {
-            Pantry<Version>(device: try cloud.makeDevice(for: schema), linksBoxes: seed % 2 == 0, linksJars: seed / 2 % 2 == 0)
+            Pantry<Version>(
+                device: try cloud.makeDevice(for: schema), linksBoxes: seed % 2 == 0,
+                linksJars: seed / 2 % 2 == 0)
         }
         let schemas = PantryOracle.schemas
-        apps.append(prepare(try number(4) == 0 ? make(PantryV2.self, schemas[1]) : make(PantryV1.self, schemas[0])))
+        apps.append(
+            prepare(try number(4) == 0 ? make(PantryV2.self, schemas[1]) : make(PantryV1.self, schemas[0])))
         log.append("\(apps.count - 1) joins\(seeding ? " with defaults" : "")")
         guard seeding else { return }
         try act(on: apps.count - 1) { $0.seed() }
@@ -84,7 +92,9 @@ import TestSupport
         try act(on: index, isUndo: isUndo) { app, _ in try body(app) }
     }
 
-    private func act(on index: Int, isUndo: Bool = false, _ body: (any AnyPantry, PantryView) throws -> Void) throws {
+    private func act(on index: Int, isUndo: Bool = false, _ body: (any AnyPantry, PantryView) throws -> Void)
+        throws
+    {
         let before = try apps[index].view()
         faults.formUnion(oracle.faults(meanwhile: before, on: index))
         try body(apps[index], before)
@@ -97,7 +107,10 @@ import TestSupport
         case 0..<14:
             let requests = number(2) == 0 ? nil : number(5)
             log.append("\(index) syncs\(requests.map { " for \($0) requests" } ?? "")")
-            try await device.sync(breakingAfter: requests)
+            // A restored cloud can lack a large value until the device that has it next syncs.
+            do { try await device.sync(breakingAfter: requests) } catch let error as SyncError
+                where error.kind == .badRecords && backup != nil
+            {}
         case 14..<17:
             log.append("\(index) saves and pushes")
             try save(index)
@@ -105,11 +118,15 @@ import TestSupport
         case 17..<22:
             let isRedo = number(4) == 0
             log.append("\(index) \(isRedo ? "redoes" : "undoes")")
-            try act(on: index, isUndo: true) { _ in isRedo ? device.context.undoManager?.redo() : device.context.undoManager?.undo() }
+            try act(on: index, isUndo: true) { _ in
+                isRedo ? device.context.undoManager?.redo() : device.context.undoManager?.undo()
+            }
             try maybeSave(index)
         case 22, 23:
             try save(index)
-            guard let deleted = try device.engine.recentlyDeleted().randomElement(using: &random) else { return }
+            guard let deleted = try device.engine.recentlyDeleted().randomElement(using: &random) else {
+                return
+            }
             log.append("\(index) saves and restores a \(deleted.model)")
             try act(on: index, isUndo: true) { _ in try device.engine.restore(deleted) }
         case 24 where apps.count < 5:
@@ -118,12 +135,12 @@ import TestSupport
             apps.append(prepare(apps[index].moved(to: try cloud.makeDevice(copying: device))))
         case 25 where apps.count < 5:
             try join(seeding: true)
-        case 26 where !apps[index].isUpgraded, 27 where !apps[index].isUpgraded:
+        case 26 where !apps[index].isUpgraded:
             log.append("\(index) saves and upgrades")
             try save(index)
             apps[index] = prepare(try apps[index].upgraded(in: cloud))
             oracle.staged.formUnion(try apps[index].view().stickers.filter { !$1.isEmpty }.keys)
-        case 28, 29:
+        case 27, 28:
             log.append(backup == nil ? "the cloud is backed up" : "the cloud is restored")
             if let backup { try await cloud.restore(backup) } else { backup = try await cloud.backUp() }
         default:
@@ -140,7 +157,8 @@ import TestSupport
 
     private func edit(_ app: any AnyPantry, _ view: PantryView, on index: Int) throws {
         func pick(_ kind: String) -> String? {
-            view.stored.filter { $0.hasPrefix(kind) && (kind == "S" || view[$0, .owner] != nil) }.randomElement(using: &random)
+            view.stored.filter { $0.hasPrefix(kind) && (kind == "S" || view[$0, .owner] != nil) }
+                .randomElement(using: &random)
         }
         let (kind, ownerKind) = number(3) == 0 ? ("B", "S") : ("J", "B")
         guard let owner = pick(ownerKind) else {

@@ -56,19 +56,27 @@ import SwiftData
             }
             var all = writes[slot] ?? []
             // What a stage or a default gave is in no one's actions.
-            if !all.contains(where: { $0.value == replaced }) { all.append(Write(value: replaced, device: -1)) }
+            if !all.contains(where: { $0.value == replaced }) {
+                all.append(Write(value: replaced, device: -1))
+            }
             let candidates = all.indices.filter { all[$0].value == replaced }
-            for index in candidates where candidates.count == 1 || all[index].device == device || all[index].device < 0 {
+            for index in candidates
+            where candidates.count == 1 || all[index].device == device || all[index].device < 0 {
                 all[index].isReplaced = true
             }
             writes[slot] = all + [Write(value: value, device: device)]
             guard slot.field == .label else { continue }
-            if isUndo { lastLabels[slot.name] = .some(nil) } else { unsavedLabels[device, default: [:]][slot.name] = value }
+            if isUndo {
+                lastLabels[slot.name] = .some(nil)
+            } else {
+                unsavedLabels[device, default: [:]][slot.name] = value
+            }
         }
     }
 
     mutating func noteSave(on device: Int) {
-        for (jar, label) in unsavedLabels.removeValue(forKey: device) ?? [:] where lastLabels[jar] != .some(nil) {
+        for (jar, label) in unsavedLabels.removeValue(forKey: device) ?? [:]
+        where lastLabels[jar] != .some(nil) {
             lastLabels[jar] = label
         }
     }
@@ -91,13 +99,19 @@ import SwiftData
         let stored = Set(view.stored)
         var faults: [String] = []
         if !views.allSatisfy({ $0 == view || $0 == view.common }) { faults.append("the devices disagree") }
-        if stored.count < view.stored.count || Set(view.lists.values.joined()).count < view.lists.values.joined().count {
+        if stored.count < view.stored.count
+            || Set(view.lists.values.joined()).count < view.lists.values.joined().count
+        {
             faults.append("a row is doubled")
         }
         for name in created.subtracting(stored) where !isDeleted(name) { faults.append("\(name) is lost") }
-        for name in stored where !name.hasPrefix("S") && view[name, .owner] == nil { faults.append("\(name) is in no list") }
+        for name in stored where !name.hasPrefix("S") && view[name, .owner] == nil {
+            faults.append("\(name) is in no list")
+        }
         for name in stored where name.hasPrefix("J") && !broughtBack.contains(name) {
-            if deletions[name]?.contains(where: { $0.owner == nil }) == true { faults.append("\(name) is back") }
+            if deletions[name]?.contains(where: { $0.owner == nil }) == true {
+                faults.append("\(name) is back")
+            }
         }
         for (slot, value) in view.values where !couldBeFinal(value, slot) {
             faults.append("\(slot.name) has a replaced or torn \(slot.field)")
@@ -130,7 +144,8 @@ import SwiftData
     /// Whether a user deleted a row itself, or a list that showed it and that no one has moved it out of.
     private func isDeleted(_ name: String) -> Bool {
         (deletions[name] ?? []).contains { deletion in
-            !deletion.isTakenBack && deletion.owner.map { couldBeFinal($0, Slot(name: name, field: .owner)) } != false
+            !deletion.isTakenBack
+                && deletion.owner.map { couldBeFinal($0, Slot(name: name, field: .owner)) } != false
         }
     }
 }

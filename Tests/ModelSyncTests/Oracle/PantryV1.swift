@@ -13,7 +13,8 @@ enum PantryV1: PantryVersion {
         var name: String = ""
         var role: String = ""
         @Relationship(deleteRule: .cascade)
-        @OrderedRelationship(itemClassName: "Box", arrayVariableName: "linked") var orderedBoxes: [BoxEntry]? = []
+        @OrderedRelationship(itemClassName: "Box", arrayVariableName: "linked") var orderedBoxes:
+            [BoxEntry]? = []
         @Relationship(deleteRule: .cascade, inverse: \Box.shelf)
         @OrderedRelationship(positionName: "position") var storedBoxes: [Box]? = []
         @Relationship(inverse: \Jar.favorites) var fans: [Jar]? = []
@@ -31,7 +32,8 @@ enum PantryV1: PantryVersion {
         var shelf: Shelf?
         var superitem: Shelf.BoxEntry?
         @Relationship(deleteRule: .cascade)
-        @OrderedRelationship(itemClassName: "Jar", arrayVariableName: "linked") var orderedJars: [JarEntry]? = []
+        @OrderedRelationship(itemClassName: "Jar", arrayVariableName: "linked") var orderedJars: [JarEntry]? =
+            []
         @Relationship(deleteRule: .cascade, inverse: \Jar.box) @OrderedRelationship(positionName: "position")
         var storedJars: [Jar]? = []
         var stickerTexts: [String]? { nil }

@@ -15,7 +15,8 @@ enum PantryV2: PantryVersion {
         var name: String = ""
         var role: String = ""
         @Relationship(deleteRule: .cascade)
-        @OrderedRelationship(itemClassName: "Box", arrayVariableName: "linked") var orderedBoxes: [BoxEntry]? = []
+        @OrderedRelationship(itemClassName: "Box", arrayVariableName: "linked") var orderedBoxes:
+            [BoxEntry]? = []
         @Relationship(deleteRule: .cascade, inverse: \Box.shelf)
         @OrderedRelationship(positionName: "position") var storedBoxes: [Box]? = []
         @Relationship(originalName: "fans", inverse: \Jar.favorites) var admirers: [Jar]? = []
@@ -33,8 +34,10 @@ enum PantryV2: PantryVersion {
         var shelf: Shelf?
         var superitem: Shelf.BoxEntry?
         @Relationship(deleteRule: .cascade)
-        @OrderedRelationship(itemClassName: "Jar", arrayVariableName: "linked") var orderedJars: [JarEntry]? = []
-        @Relationship(deleteRule: .cascade, inverse: \Jar.crate) @OrderedRelationship(positionName: "position")
+        @OrderedRelationship(itemClassName: "Jar", arrayVariableName: "linked") var orderedJars: [JarEntry]? =
+            []
+        @Relationship(deleteRule: .cascade, inverse: \Jar.crate)
+        @OrderedRelationship(positionName: "position")
         var storedJars: [Jar]? = []
         @Relationship(deleteRule: .cascade) @OrderedRelationship var orderedStickers: [OrderedSticker]? = []
         var stickerTexts: [String]? { stickers.map(\.text) }
@@ -75,7 +78,9 @@ enum PantryPlan: SchemaMigrationPlan {
         [
             .custom(fromVersion: PantryV1.self, toVersion: PantryV2.self, willMigrate: nil) { context in
                 for jar in try context.all(PantryV2.Jar.self) { jar.weight = stagedWeight }
-                for box in try context.all(PantryV2.Box.self) { box.$stickers.append(contentsOf: box.tags.map(PantryV2.Sticker.init)) }
+                for box in try context.all(PantryV2.Box.self) {
+                    box.$stickers.append(contentsOf: box.tags.map(PantryV2.Sticker.init))
+                }
             }
         ]
     }

@@ -6,7 +6,8 @@ struct Reversal {
     /// The links that the edit added, and whose places its reversal frees.
     private let added: Set<Cell>
 
-    init(of edit: Edit, _ journal: Journal, in workspace: Workspace) {
+    init(of edit: Edit, _ journal: Journal, in workspace: Workspace) throws {
+        let edit: Edit = edit.kind == .removal ? try workspace.adoptingRowsThatAreBack(in: edit) : edit
         self.edit = edit
         self.journal = journal
         self.workspace = workspace
