@@ -35,6 +35,8 @@ package protocol ContextServices: AnyObject {
     func afterEachFailedSave(_ body: @escaping () -> Void)
     /// Calls `body` with each model that `delete(_:)` is about to mark, or returns false if it cannot.
     func beforeEachDeletion(_ body: @escaping (AnyObject) -> Void) -> Bool
+    /// Says that a model may be deleted at the save. Its cascade will then take only what it reaches now.
+    func noteComingDeletion(of model: AnyObject)
     /// Runs `body`, whose fetches also find the models that only the cascade of an unsaved deletion reaches.
     func fetchingCascadedModels<Result>(_ body: () throws -> Result) rethrows -> Result
     /// Runs `body`, and tells observers of its changes only when it has ended.

@@ -7,10 +7,18 @@
 /// to Q. That link is later than the marked one, so E lives. X's mark names the link that E had, and E now has another, so
 /// X lives too.
 package struct Deadness {
-    /// Asks whether a cascade still reaches a parent, counting its marks from some stamp on even if it was kept since.
+    /// Asks whether a cascade still reaches a parent.
     private struct Question: Hashable {
         let parent: String
-        let floor: Stamp
+        /// The stamp that this cascade gave the parent's mark.
+        let mark: Stamp
+        let isMoved: Bool
+
+        /// A parent that was kept is still reached by this cascade, and by a later mark that has replaced this one's. But the
+        /// mark that a move has carried along may be from any other, which says nothing about the child.
+        func counts(_ above: CascadeMark, in record: Record) -> Bool {
+            above.stamp > record.existence.stamp || (isMoved ? above.stamp == mark : above.stamp >= mark)
+        }
     }
 
     private let lookUp: (String) throws -> Record?
@@ -51,8 +59,7 @@ package struct Deadness {
             }
             guard answers[question] == nil, askers[question] == nil else { continue }
             askers[question] = .some(asker)
-            for above in parent.cells.values.compactMap(\.mark)
-            where above.stamp >= question.floor || above.stamp > parent.existence.stamp {
+            for above in parent.cells.values.compactMap(\.mark) where question.counts(above, in: parent) {
                 waiting.append((above, question))
             }
         }
@@ -65,12 +72,11 @@ package struct Deadness {
         guard let name = mark.parent, let floor = mark.parentMark, let parent = try lookUp(name),
             !parent.existence.isDeleted
         else { return nil }
-        if let seen = mark.markedLink {
-            guard let link = parent.cells[seen.field],
-                link.stamp > seen.stamp || (link.stamp == seen.stamp && link.mark?.stamp ?? .zero >= floor)
-            else { return nil }
-        }
-        return (Question(parent: name, floor: floor), parent)
+        guard let seen = mark.markedLink else { return (Question(parent: name, mark: floor, isMoved: false), parent) }
+        guard let link = parent.cells[seen.field],
+            link.stamp > seen.stamp || (link.stamp == seen.stamp && link.mark?.stamp ?? .zero >= floor)
+        else { return nil }
+        return (Question(parent: name, mark: floor, isMoved: link.stamp > seen.stamp), parent)
     }
 }
 

@@ -8,7 +8,7 @@ import Testing
 /// Opens the files that each format version wrote: a store with a move still to upload, and its server.
 @Suite struct FormatTests {
     static let fixtures = URL(filePath: #filePath).deletingLastPathComponent().appending(path: "Fixtures")
-    static let versions = ["format-1", "format-2"]
+    static let versions = ["format-1", "format-2", "format-3"]
     static let newVersion = ProcessInfo.processInfo.environment["WRITE_FIXTURE"]
 
     let store: TemporaryStore
@@ -68,7 +68,7 @@ import Testing
         try other.only(Archive.self).expectFilled(pages: ["C", "A", "B"])
     }
 
-    /// With `WRITE_FIXTURE=format-3`, this also keeps what it wrote as that version's fixture.
+    /// With `WRITE_FIXTURE=format-4`, this also keeps what it wrote as that version's fixture.
     @Test func thePresentFormatHoldsTheSameData() async throws {
         func write() async throws {
             let context = try store.open(Archive.self)

@@ -206,6 +206,22 @@ import Testing
         #expect(try await race.result().union([race.text(on: copy)]) == ["P: A B C, Q: Z"])
     }
 
+    @Test(arguments: 0..<3) func anUnsavedRemovalOfAnInnerListTakesNothingThatArrivesAfterIt(way: Int) async throws {
+        let cloud = SimulatedCloud(seed: 1)
+        let apps = try (0..<2).map { _ in
+            Pantry<PantryV1>(device: try cloud.makeDevice(for: PantryV1.Shelf.self), linksBoxes: true, linksJars: false)
+        }
+        apps[0].makeShelf("S")
+        for (name, owner) in [("B", "S"), ("J1", "B")] { try apps[0].put(name, in: owner, at: 0) }
+        try await cloud.settle()
+        if way == 2 { try apps[0].boxes("S")?.remove(atOffsets: [0]) } else { try apps[0].delete("B", from: way == 0 ? "S" : nil) }
+        try apps[1].put("J2", in: "B", at: 0)
+        try await apps[1].device.push()
+        try await apps[0].device.pull()
+        try await cloud.settle()
+        for app in apps { #expect(try app.view().lists == ["S": ["B"], "B": ["J2"]]) }
+    }
+
     @Test(arguments: [true, false]) func anUnsavedEditOfAGroupStaysWhole(isRead: Bool) async throws {
         let cloud = SimulatedCloud(seed: 1)
         let devices = try (0..<2).map { _ in try cloud.makeDevice(for: Binder.self) }

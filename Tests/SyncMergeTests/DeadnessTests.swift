@@ -51,6 +51,14 @@ import Testing
         #expect(try names(deadIn: dead) == "PX")
     }
 
+    @Test mutating func aMoveEscapesWithAllBelowItAlthoughAnotherDeletionWasUndoneBefore() throws {
+        var undone = live["E"]
+        undone?.mark(Self.link, with: CascadeMark(stamp: Stamp(time: 7), parent: "P"))
+        undone?.setDeleted(false, Edit(time: 8))
+        dead["E"] = try dead["E"]?.joined(with: moving(undone, at: 9))
+        #expect(try names(deadIn: dead) == "P")
+    }
+
     @Test mutating func aCutEscapesAndBeatsNoMove() throws {
         dead["E"]?.cut("owner")
         #expect(try names(deadIn: dead) == "P")

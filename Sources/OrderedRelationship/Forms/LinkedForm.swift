@@ -188,6 +188,7 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
             if let session {
                 let item: Item? = session.traits.keepsModelsCurrent ? entry.item : liveItem(of: entry)
                 session.detached.add(entry, item: item, in: self)
+                if holderTakesItem, let item { session.services?.noteComingDeletion(of: item) }
             } else {
                 entry.item = nil
             }

@@ -48,6 +48,14 @@ extension ModelContext: ContextServices {
         return workspace.imitation.isEmpty
     }
 
+    package func noteComingDeletion(of model: AnyObject) {
+        guard let node = workspace.modelClass(of: type(of: model))?.node(model), node.record.life == .saved,
+            !node.record.modelClass.cascades.isEmpty
+        else { return }
+        workspace.changes.prepareCascade(from: node)
+        node.attempt { try workspace.changes.cascade?.foresee($0, in: workspace) }
+    }
+
     package func fetchingCascadedModels<Result>(_ body: () throws -> Result) rethrows -> Result {
         try Callbacks.deferring {
             let earlier: Bool = exchange(&workspace.fetchesCascadedModels, with: true)

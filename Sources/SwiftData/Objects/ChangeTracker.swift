@@ -81,15 +81,19 @@ final class ChangeTracker {
         node.record.become(node.record.life.awaitingDeletion(isDeleted))
         deletedCount += isDeleted ? 1 : -1
         if isDeleted { deletions.append(node) }
+        prepareCascade(from: node)
+        cascade?.didSetDeleted(node, isDeleted)
+        existingPending(for: node)?.noteDeletion(of: node, isDeleted)
+        node.record.announce(.deletion)
+        tellListeners(of: node, nil)
+    }
+
+    func prepareCascade(from node: Node) {
         if cascade == nil && !node.record.modelClass.cascades.isEmpty
             && !node.record.imitation.contains(.cascadeAtDelete)
         {
             cascade = PendingCascade()
         }
-        cascade?.didSetDeleted(node, isDeleted)
-        existingPending(for: node)?.noteDeletion(of: node, isDeleted)
-        node.record.announce(.deletion)
-        tellListeners(of: node, nil)
     }
 
     func noteIdentifier(of node: Node) {

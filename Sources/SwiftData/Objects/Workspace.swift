@@ -68,7 +68,7 @@ final class Workspace {
     func delete(_ node: Node) throws {
         setDeleted(node, true)
         guard !node.record.modelClass.cascades.isEmpty else { return }
-        try changes.cascade?.see(from: [node], in: self)
+        try changes.cascade?.see(from: node, in: self)
     }
 
     /// Marks a model for deletion, or takes that back.

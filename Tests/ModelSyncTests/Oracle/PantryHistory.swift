@@ -129,6 +129,11 @@ import TestSupport
             }
             log.append("\(index) saves and restores a \(deleted.model)")
             try act(on: index, isUndo: true) { _ in try device.engine.restore(deleted) }
+            oracle.noteSave(on: index)
+            // It shows later if its photo is still to be downloaded.
+            if let jar = deleted.value(for: \PantryV1.Jar.name) ?? deleted.value(for: \PantryV2.Jar.name) {
+                oracle.broughtBack.insert(jar)
+            }
         case 24 where apps.count < 5:
             log.append("\(index) saves, and is copied to \(apps.count)")
             try save(index)

@@ -6,10 +6,14 @@ import SwiftData
 @MainActor struct PantryOracle {
     typealias Slot = PantryView.Slot
 
-    /// A value that a user gave. An undo, or a move back, can give the same one again.
+    /// A value that a user saved. An undo, or a move back, can give the same one again.
     private struct Write {
         let value: String
-        let device: Int
+        /// `nil` for a row's first value, or a stage's.
+        let device: Int?
+        /// Whether edits that cancelled each other before their save gave it. That writes nothing, unless another device's
+        /// value arrived meanwhile.
+        var mayBeNoChange = false
         var isReplaced = false
     }
 
@@ -20,72 +24,85 @@ import SwiftData
         var isTakenBack = false
     }
 
+    /// What a device's user has done since the last save.
+    private struct Draft {
+        var values: [Slot: (from: String, to: String)] = [:]
+        var deletions: [String: Deletion] = [:]
+        var restored: Set<String> = []
+        var undoneLabels: Set<String> = []
+    }
+
     nonisolated static let tags = ["x", "y", "x"]
     static let schemas = [Schema(versionedSchema: PantryV1.self), Schema(versionedSchema: PantryV2.self)]
 
     /// The boxes that a stage has turned into stickers.
     var staged: Set<String> = []
+    var broughtBack: Set<String> = []
+    private var drafts: [Int: Draft] = [:]
     private var writes: [Slot: [Write]] = [:]
     private var deletions: [String: [Deletion]] = [:]
     private var created: Set<String> = []
-    private var broughtBack: Set<String> = []
-    /// By jar: the label that was saved last. It is `nil` once an undo has touched that.
+    /// By jar: the label that was saved last. It is `nil` if an undo may have made that no change.
     private var lastLabels: [String: String?] = [:]
-    private var unsavedLabels: [Int: [String: String]] = [:]
 
     /// Notes what a user's action changed on its device.
     mutating func note(from old: PantryView, to new: PantryView, on device: Int, isUndo: Bool = false) {
+        var draft = drafts[device] ?? Draft()
         let (before, after) = (Set(old.stored), Set(new.stored))
+        let wasUnsaved = Set(draft.deletions.keys)
         for name in before.subtracting(after) {
-            let owner = old[name, .owner].flatMap { after.contains($0) ? nil : $0 }
-            deletions[name, default: []].append(Deletion(device: device, owner: owner))
+            draft.restored.remove(name)
+            draft.deletions[name] = Deletion(device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
         }
         for name in after.subtracting(before) where !created.insert(name).inserted && isUndo {
+            draft.deletions[name] = nil
+            draft.restored.insert(name)
+        }
+        for (slot, value) in new.values where old.values[slot] != value {
+            if let replaced = old.values[slot] ?? (wasUnsaved.contains(slot.name) ? value : nil) {
+                draft.values[slot] = (draft.values[slot]?.from ?? replaced, value)
+                if isUndo && slot.field == .label { draft.undoneLabels.insert(slot.name) }
+            } else if writes[slot]?.contains(where: { $0.value == value }) != true {
+                writes[slot, default: []].append(Write(value: value, device: nil))
+            }
+        }
+        drafts[device] = draft
+    }
+
+    mutating func noteSave(on device: Int) {
+        let draft = drafts.removeValue(forKey: device) ?? Draft()
+        for name in draft.restored {
             broughtBack.insert(name)
             for index in deletions[name]?.indices ?? 0..<0 where deletions[name]?[index].device == device {
                 deletions[name]?[index].isTakenBack = true
             }
         }
-        for (slot, value) in new.values where old.values[slot] != value {
-            guard let replaced = old.values[slot] else {
-                // A row that comes back has the values that it had, and one that an undo also moves may have others.
-                if writes[slot]?.contains(where: { $0.value == value }) != true {
-                    writes[slot, default: []].append(Write(value: value, device: -1))
-                }
-                continue
-            }
-            var all = writes[slot] ?? []
-            // What a stage or a default gave is in no one's actions.
-            if !all.contains(where: { $0.value == replaced }) {
-                all.append(Write(value: replaced, device: -1))
-            }
-            let candidates = all.indices.filter { all[$0].value == replaced }
-            for index in candidates
-            where candidates.count == 1 || all[index].device == device || all[index].device < 0 {
-                all[index].isReplaced = true
-            }
-            writes[slot] = all + [Write(value: value, device: device)]
-            guard slot.field == .label else { continue }
-            if isUndo {
-                lastLabels[slot.name] = .some(nil)
-            } else {
-                unsavedLabels[device, default: [:]][slot.name] = value
-            }
+        for (name, deletion) in draft.deletions { deletions[name, default: []].append(deletion) }
+        for (slot, change) in draft.values {
+            // Taking a row out of its list replaces an unsaved move. If the row comes back, it is where it was last saved.
+            let isRemoved = [.owner, .place].contains(slot.field) && draft.deletions[slot.name].map { $0.owner == nil } == true
+            let mayBeNoChange = change.from == change.to || isRemoved
+            if !mayBeNoChange { replace(change.from, in: slot, on: device) }
+            writes[slot, default: []].append(Write(value: change.to, device: device, mayBeNoChange: mayBeNoChange))
+            if slot.field == .label { lastLabels[slot.name] = .some(mayBeNoChange || draft.undoneLabels.contains(slot.name) ? nil : change.to) }
         }
     }
 
-    mutating func noteSave(on device: Int) {
-        for (jar, label) in unsavedLabels.removeValue(forKey: device) ?? [:]
-        where lastLabels[jar] != .some(nil) {
-            lastLabels[jar] = label
-        }
+    /// Of several writes of one value, a device has certainly seen only the first and its own.
+    private mutating func replace(_ value: String, in slot: Slot, on device: Int) {
+        var all = writes[slot] ?? []
+        if !all.contains(where: { $0.value == value }) { all.append(Write(value: value, device: nil)) }
+        let candidates = all.indices.filter { all[$0].value == value }
+        for index in candidates where candidates.count == 1 || all[index].device ?? device == device { all[index].isReplaced = true }
+        writes[slot] = all
     }
 
     /// Checks a device at any moment: no value that its own user replaced is back.
     func faults(meanwhile view: PantryView, on device: Int) -> [String] {
         view.values.compactMap { slot, value in
             let all = writes[slot] ?? []
-            guard let own = all.lastIndex(where: { $0.device == device }), slot.field != .owner,
+            guard let own = all.lastIndex(where: { $0.device == device && !$0.mayBeNoChange }), drafts[device]?.values[slot] == nil,
+                slot.field != .owner,
                 all.count(where: { $0.value == value }) == 1,
                 all[..<own].contains(where: { $0.value == value && $0.device == device && $0.isReplaced })
             else { return nil }
@@ -135,8 +152,8 @@ import SwiftData
         let all = writes[slot] ?? []
         // The first values of a row that each device makes for itself, and a stage's, lose to any user's.
         let isUnwritten = slot.field == .weight || (slot.name == "B" && slot.field == .place)
-        if isUnwritten && !all.contains(where: { $0.value == value && $0.device >= 0 }) {
-            return all.allSatisfy { $0.device < 0 }
+        if isUnwritten && !all.contains(where: { $0.value == value && $0.device != nil }) {
+            return all.allSatisfy { $0.device == nil || $0.mayBeNoChange }
         }
         return all.contains { $0.value == value && !$0.isReplaced }
     }

@@ -11,6 +11,8 @@ final class PendingCascade {
     private var walked = Deletions()
     /// The rows of earlier walks, by class ordinal.
     private var seen: [Int: Set<Int64>] = [:]
+    /// The rows from which walks have started, by class ordinal.
+    private var starts: [Int: Set<Int64>] = [:]
     /// Whether something else has committed since the first deletion.
     private var hasNews: Bool = false
     /// What fetches leave out for certain, the shared items where that stops, and the deletions still to be added.
@@ -53,13 +55,25 @@ final class PendingCascade {
         forgetHidden()
     }
 
-    /// Notes what the cascades of some models reach now.
-    func see(from nodes: [Node], in workspace: Workspace) throws {
+    /// Notes what the cascades of a model reach now. It does not look again below a model that an earlier call was for, so
+    /// deleting a list's entry at the save takes no more than deleting its item did.
+    func see(from node: Node, in workspace: Workspace) throws {
         try workspace.withoutNews {
             var walk: Deletions = exchange(&walked, with: Deletions())
             defer { walked = walk }
-            try workspace.loadingUnreadableRows { try walk.add(nodes, loadingRows: false) }
+            let isFollowed: Deletions.LinkTest = { [starts] _, target in
+                starts[target.record.modelClass.ordinal]?.contains(target.record.rowID) != true
+            }
+            try workspace.loadingUnreadableRows { try walk.add([node], loadingRows: false, following: hasNews ? isFollowed : nil) }
         }
+        if node.record.life.isSaved { starts[node.record.modelClass.ordinal, default: []].insert(node.record.key) }
+    }
+
+    /// The same for a model that the save may delete, although it is not deleted yet.
+    func foresee(_ node: Node, in workspace: Workspace) throws {
+        endWalk()
+        try see(from: node, in: workspace)
+        endWalk()
     }
 
     /// The latest walk, if nothing has happened since that would make the save's own any different.
