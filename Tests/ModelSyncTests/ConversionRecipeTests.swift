@@ -5,7 +5,7 @@ import SwiftData
 import TestSupport
 import Testing
 
-/// The manual's recipe for turning an array of values into rows, under CloudKit's possible rules.
+/// The manual's recipe for turning an array of values into rows, under each rule.
 @MainActor @Suite struct ConversionRecipeTests {
     @Model final class Checklist {
         var lines: [String] = []
