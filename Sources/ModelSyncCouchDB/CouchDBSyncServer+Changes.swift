@@ -103,7 +103,7 @@ private struct Feed {
             return
         }
         // CouchDB writes each row on a line of its own.
-        let lines: [Data] = response.body.split(separator: UInt8(ascii: "\n"))
+        let lines: [Data] = response.body.split { $0 == UInt8(ascii: "\n") || $0 == UInt8(ascii: "\r") }
         rows = Array(
             lines.dropFirst().lazy.map {
                 JSON(text: $0.last == UInt8(ascii: ",") ? $0.dropLast() : $0).members

@@ -72,7 +72,9 @@ package struct Deadness {
         guard let name = mark.parent, let floor = mark.parentMark, let parent = try lookUp(name),
             !parent.existence.isDeleted
         else { return nil }
-        guard let seen = mark.markedLink else { return (Question(parent: name, mark: floor, isMoved: false), parent) }
+        guard let seen = mark.markedLink else {
+            return (Question(parent: name, mark: floor, isMoved: false), parent)
+        }
         guard let link = parent.cells[seen.field],
             link.stamp > seen.stamp || (link.stamp == seen.stamp && link.mark?.stamp ?? .zero >= floor)
         else { return nil }

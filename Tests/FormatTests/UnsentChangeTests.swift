@@ -31,20 +31,23 @@ import Testing
     func text(of context: ModelContext) throws -> [String] {
         try context.all(Playlist.self).map { list in
             let songs = list.songs.map { $0.title + ($0.audio.map { "(\($0.count))" } ?? "") }
-            return ([list.name + ":"] + songs + (list.liked ?? []).map { "likes " + $0.title }).joined(separator: " ")
+            return ([list.name + ":"] + songs + (list.liked ?? []).map { "likes " + $0.title }).joined(
+                separator: " ")
         }.sorted()
     }
 
     @Test func allOfThemMergeWithWhatANewDeviceDidMeanwhile() async throws {
         let store = try TemporaryStore()
         try FileManager.default.removeItem(at: store.folder)
-        try FileManager.default.copyItem(at: FormatTests.fixtures.appending(path: "format-2-unsent"), to: store.folder)
+        try FileManager.default.copyItem(
+            at: FormatTests.fixtures.appending(path: "format-2-unsent"), to: store.folder)
         let server = try LocalSyncServer(url: store.folder.appending(path: "test.server"))
         let other = try ModelContext.inMemory(Playlist.self)
         let engine = try SyncEngine(container: other.container, server: server)
         try await engine.sync()
         #expect(try text(of: other) == ["Fav:", "P: A(5000) B C", "Q: Z\né likes A", "R: r1 r2"])
-        try other.only(Playlist.self) { $0.name == "Fav" }.$songs.move([other.only(Song.self) { $0.title == "r1" }], before: nil)
+        try other.only(Playlist.self) { $0.name == "Fav" }.$songs.move(
+            [other.only(Song.self) { $0.title == "r1" }], before: nil)
         let twin = Playlist()
         twin.role = "fav\n/é"
         try other.saved(twin)

@@ -128,6 +128,18 @@ import Testing
         #expect(try await race.result() == ["P: N, Q: Z"])
     }
 
+    @Test(arguments: Race.forms, [true, false]) func aRowThatMovesBetweenTwoDeletedListsStays(
+        form: Form, isSaved: Bool
+    ) async throws {
+        let race = try await Race(form)
+        race.phone.context.delete(try race.phone.context.only(Board.self) { $0.name == "Q" })
+        try race.deleteP(on: race.phone, saving: isSaved)
+        try race.move("B", to: "Q", on: race.tablet)
+        try await race.tablet.push()
+        try await race.phone.pull()
+        #expect(try await race.result() == ["Q: B"])
+    }
+
     @Test(arguments: Race.forms, [(true, true), (true, false), (false, true), (false, false)])
     func aRenameBeforeADeletionThatLosesStays(form: Form, way: (isSavedFirst: Bool, phoneIsFirst: Bool))
         async throws
@@ -206,15 +218,22 @@ import Testing
         #expect(try await race.result().union([race.text(on: copy)]) == ["P: A B C, Q: Z"])
     }
 
-    @Test(arguments: 0..<3) func anUnsavedRemovalOfAnInnerListTakesNothingThatArrivesAfterIt(way: Int) async throws {
+    @Test(arguments: 0..<3) func anUnsavedRemovalOfAnInnerListTakesNothingThatArrivesAfterIt(way: Int)
+        async throws
+    {
         let cloud = SimulatedCloud(seed: 1)
         let apps = try (0..<2).map { _ in
-            Pantry<PantryV1>(device: try cloud.makeDevice(for: PantryV1.Shelf.self), linksBoxes: true, linksJars: false)
+            Pantry<PantryV1>(
+                device: try cloud.makeDevice(for: PantryV1.Shelf.self), linksBoxes: true, linksJars: false)
         }
         apps[0].makeShelf("S")
         for (name, owner) in [("B", "S"), ("J1", "B")] { try apps[0].put(name, in: owner, at: 0) }
         try await cloud.settle()
-        if way == 2 { try apps[0].boxes("S")?.remove(atOffsets: [0]) } else { try apps[0].delete("B", from: way == 0 ? "S" : nil) }
+        if way == 2 {
+            try apps[0].boxes("S")?.remove(atOffsets: [0])
+        } else {
+            try apps[0].delete("B", from: way == 0 ? "S" : nil)
+        }
         try apps[1].put("J2", in: "B", at: 0)
         try await apps[1].device.push()
         try await apps[0].device.pull()

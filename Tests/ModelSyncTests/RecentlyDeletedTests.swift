@@ -122,6 +122,19 @@ import WorkerSupport
         }
     }
 
+    @Test(arguments: Race.forms) func anOldListingBringsBackNoRowThatWasDeletedSince(form: Form) async throws
+    {
+        let race = try await Race(form)
+        try race.deleteP(on: race.phone)
+        try await race.pair.cloud.settle()
+        let listed = try #require(try race.phone.engine.recentlyDeleted().first)
+        try restoreAll(on: race.tablet)
+        try race.pair.list(race.tablet).delete(race.pair.card("B", on: race.tablet))
+        try await race.pair.cloud.settle()
+        try race.phone.engine.restore(listed)
+        #expect(try await race.result() == ["P: A C, Q: Z"])
+    }
+
     @Test func valuesAreKeptFor30Days() async throws {
         let race = try await Race(.direct)
         try race.deleteP(on: race.phone)

@@ -24,7 +24,7 @@ struct Capture {
         let rows = RowCapture(naming)
         var deletions = DeletionCapture(naming)
         var duplicates: [(place: Int, name: String)] = []
-        // A model that was made again with an identity comes after the deletion of its predecessor.
+        // A model that was made again with an identity comes after the deletion of its predecessor, and of that one's pairs.
         var successors: [Int] = []
         for place in all.indices {
             if place.isMultiple(of: Self.batchCount) { try decodeRecords(from: place, naming) }
@@ -37,14 +37,14 @@ struct Capture {
             try session.records.trim()
         }
         try deletions.run()
-        for place in successors {
-            let outcome: RowCapture.Outcome = try rows.capture(RowValues(all[place], in: session), at: place)
-            if case .duplicate(let name) = outcome { duplicates.append((place, name)) }
-            try session.records.trim()
-        }
         let pairs = PairCapture(naming)
         for edits in all {
             for (end, note) in edits.pairs { try pairs.capture(note, through: end) }
+            try session.records.trim()
+        }
+        for place in successors {
+            let outcome: RowCapture.Outcome = try rows.capture(RowValues(all[place], in: session), at: place)
+            if case .duplicate(let name) = outcome { duplicates.append((place, name)) }
             try session.records.trim()
         }
         if includesUnrecordedRows { try pairs.captureUnrecorded() }

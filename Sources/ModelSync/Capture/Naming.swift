@@ -99,7 +99,7 @@ final class Naming {
         return name
     }
 
-    /// An identity is not free if the model that has it was given other values since.
+    /// An identity is not free if the model that has it was given other values since. Nor does a twin that is gone share it.
     private func identityName(of edits: RowEdits) throws -> String? {
         guard !edits.type.declared.identity.isEmpty else { return nil }
         let values = try RowValues(edits, in: session)
@@ -107,6 +107,6 @@ final class Naming {
         guard let holder = try session.records[name], holder.isShown, let row = holder.row,
             let columns = try session.columns(ofRow: row, edits.type)
         else { return name }
-        return edits.type.identityName { columns[$0.column] } == name ? name : nil
+        return values.columns != nil && edits.type.identityName { columns[$0.column] } == name ? name : nil
     }
 }

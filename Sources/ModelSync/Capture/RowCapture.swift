@@ -166,7 +166,9 @@ struct RowCapture {
         guard let known = try session.records[name], known.type == made.type else {
             if isDeliberate { made.setDeleted(false, insertion) }
             if isMigration { for field in made.cells.keys { stage.didWrite(Field(field), of: name) } }
-            return LocalRecord(name: name, made)
+            let record = LocalRecord(name: name, made)
+            record.flags.set(.isOnlyHere, isDeliberate)
+            return record
         }
         let wasDeletedHere: Bool = !known.isShown && known.row != nil
         if !isMigration && (wasDeletedHere || (isDeliberate && known.isDead)) {

@@ -1,6 +1,7 @@
 import Foundation
 import SwiftData
 import SwiftDataSQLite
+import SyncMerge
 
 /// A model that was deleted lately, on this device or another, with all that its cascade took.
 public struct DeletedModel: Identifiable, Sendable {
@@ -10,6 +11,7 @@ public struct DeletedModel: Identifiable, Sendable {
     public let model: String
     /// When it was deleted, by the clock of the device that deleted it.
     public let date: Date
+    let stamp: Stamp
     /// The names of the records that come back with it, its own too.
     let members: [String]
     let modelClass: _ModelClass

@@ -64,7 +64,11 @@ struct Trash {
 
     func restore(_ deleted: DeletedModel) throws {
         let edit = Edit(time: try session.now, version: session.stage.version)
-        for name in deleted.members {
+        // It may have come back and gone again since it was listed, with other rows.
+        let isCurrent: Bool = try session.records[deleted.id]?.content.latestExistenceStamp == deleted.stamp
+        for name in try isCurrent
+            ? deleted.members : contents().first(where: { $0.id == deleted.id })?.members ?? []
+        {
             try session.records.trim()
             guard let record = try session.records[name], record.isDead else { continue }
             try session.edit(record) { $0.setDeleted(false, edit) }
@@ -131,7 +135,7 @@ struct Trash {
         }
         return DeletedModel(
             id: record.name, model: type.name, date: Date(timeIntervalSince1970: Double(time) / 1_000),
-            members: members,
+            stamp: record.content.latestExistenceStamp, members: members,
             modelClass: type.modelClass, values: values)
     }
 }

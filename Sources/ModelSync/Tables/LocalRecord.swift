@@ -20,6 +20,9 @@ final class LocalRecord {
         /// These two repeat the content, so that most records need not be decoded.
         static let hasValues = Flags(rawValue: 128)
         static let hasLargeValues = Flags(rawValue: 256)
+        /// A user made it here with an identity, and the server is not known to have it. Deleting it says nothing of the
+        /// model that another device has made with that identity.
+        static let isOnlyHere = Flags(rawValue: 512)
 
         let rawValue: Int64
     }
@@ -58,8 +61,9 @@ final class LocalRecord {
 
     /// Whether the server's copy is not what this device would send: the record, or if it is dead its tombstone.
     var isUnsent: Bool {
-        flags.contains(.hasNews)
-            || (isDead ? flags.contains(.serverHasValues) : hasValues && flags.contains(.serverLacksValues))
+        isDead
+            ? !flags.isDisjoint(with: [.hasNews, .serverHasValues]) && !flags.contains(.isOnlyHere)
+            : flags.contains(.hasNews) || (hasValues && flags.contains(.serverLacksValues))
     }
 
     /// A copy that is damaged counts as empty and as never sent, so that the row and the server's record fill it again.

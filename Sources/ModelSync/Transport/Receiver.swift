@@ -117,6 +117,12 @@ struct Receiver {
         {
             own = own.succeeding(server, ties: type.tiedFields)
         }
+        // What was made and deleted here is not the model that the server has, unless a reply was lost.
+        if record.flags.remove(.isOnlyHere) != nil, record.isDead, server.hasValues,
+            server.existence != record.formerBody.flatMap({ try? Record(body: $0) })?.existence
+        {
+            own = server
+        }
         if record.isUnsent { own = own.yielding(to: server) }
         let joined: Record = session.rules.merge(own, with: server, named: record.name)
         // Another device may have sent the same record without having its large values, which only an upload checks.

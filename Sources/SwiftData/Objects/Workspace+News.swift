@@ -77,7 +77,12 @@ extension Workspace {
         Callbacks.deferring {
             changes.cascade?.didReceiveNews()
             if news.hasUnknownChanges { return markAllStale() }
-            for commit in news.commits { database.forEachChange(in: commit, markStale) }
+            for commit in news.commits {
+                database.forEachChange(in: commit, markStale)
+                if let cascade = changes.cascade {
+                    database.forEachChange(in: commit, cascade.didReceiveChange)
+                }
+            }
             for changes in hasLostRows ? news.commits.flatMap(\.tables) : [] {
                 guard let modelClass = database.modelClass(of: changes.table) else { continue }
                 for row in changes.inserted { markStale(modelClass, row, .all) }

@@ -84,7 +84,9 @@ import TestSupport
     }
 
     private func save(_ index: Int) throws {
-        try apps[index].device.context.save()
+        let context = apps[index].device.context
+        try oracle.hasRestoredRows(on: index)
+            ? act(on: index, isUndo: true) { _ in try context.save() } : context.save()
         oracle.noteSave(on: index)
     }
 

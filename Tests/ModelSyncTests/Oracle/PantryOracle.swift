@@ -52,7 +52,15 @@ import SwiftData
         let wasUnsaved = Set(draft.deletions.keys)
         for name in before.subtracting(after) {
             draft.restored.remove(name)
-            draft.deletions[name] = Deletion(device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
+            draft.deletions[name] = Deletion(
+                device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
+        }
+        // An unsaved move puts a row in a list, even if a deletion that has arrived since hides the row until the save.
+        for (slot, change) in draft.values where slot.field == .owner && !before.contains(slot.name) {
+            guard draft.deletions[slot.name] == nil, before.subtracting(after).contains(change.to) else {
+                continue
+            }
+            draft.deletions[slot.name] = Deletion(device: device, owner: change.to)
         }
         for name in after.subtracting(before) where !created.insert(name).inserted && isUndo {
             draft.deletions[name] = nil
@@ -69,6 +77,11 @@ import SwiftData
         drafts[device] = draft
     }
 
+    /// Whether the next save can give a row a position: one that an undo has put back where sync has since taken it from.
+    func hasRestoredRows(on device: Int) -> Bool {
+        drafts[device]?.restored.isEmpty == false
+    }
+
     mutating func noteSave(on device: Int) {
         let draft = drafts.removeValue(forKey: device) ?? Draft()
         for name in draft.restored {
@@ -80,11 +93,17 @@ import SwiftData
         for (name, deletion) in draft.deletions { deletions[name, default: []].append(deletion) }
         for (slot, change) in draft.values {
             // Taking a row out of its list replaces an unsaved move. If the row comes back, it is where it was last saved.
-            let isRemoved = [.owner, .place].contains(slot.field) && draft.deletions[slot.name].map { $0.owner == nil } == true
+            let isRemoved =
+                [.owner, .place].contains(slot.field)
+                && draft.deletions[slot.name].map { $0.owner == nil } == true
             let mayBeNoChange = change.from == change.to || isRemoved
             if !mayBeNoChange { replace(change.from, in: slot, on: device) }
-            writes[slot, default: []].append(Write(value: change.to, device: device, mayBeNoChange: mayBeNoChange))
-            if slot.field == .label { lastLabels[slot.name] = .some(mayBeNoChange || draft.undoneLabels.contains(slot.name) ? nil : change.to) }
+            writes[slot, default: []].append(
+                Write(value: change.to, device: device, mayBeNoChange: mayBeNoChange))
+            if slot.field == .label {
+                lastLabels[slot.name] = .some(
+                    mayBeNoChange || draft.undoneLabels.contains(slot.name) ? nil : change.to)
+            }
         }
     }
 
@@ -93,7 +112,9 @@ import SwiftData
         var all = writes[slot] ?? []
         if !all.contains(where: { $0.value == value }) { all.append(Write(value: value, device: nil)) }
         let candidates = all.indices.filter { all[$0].value == value }
-        for index in candidates where candidates.count == 1 || all[index].device ?? device == device { all[index].isReplaced = true }
+        for index in candidates where candidates.count == 1 || all[index].device ?? device == device {
+            all[index].isReplaced = true
+        }
         writes[slot] = all
     }
 
@@ -101,7 +122,8 @@ import SwiftData
     func faults(meanwhile view: PantryView, on device: Int) -> [String] {
         view.values.compactMap { slot, value in
             let all = writes[slot] ?? []
-            guard let own = all.lastIndex(where: { $0.device == device && !$0.mayBeNoChange }), drafts[device]?.values[slot] == nil,
+            guard let own = all.lastIndex(where: { $0.device == device && !$0.mayBeNoChange }),
+                drafts[device]?.values[slot] == nil,
                 slot.field != .owner,
                 all.count(where: { $0.value == value }) == 1,
                 all[..<own].contains(where: { $0.value == value && $0.device == device && $0.isReplaced })

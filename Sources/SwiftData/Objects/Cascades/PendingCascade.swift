@@ -11,6 +11,8 @@ final class PendingCascade {
     private var walked = Deletions()
     /// The rows of earlier walks, by class ordinal.
     private var seen: [Int: Set<Int64>] = [:]
+    /// Those of them that others have given a new owner since, by the relationship that leads to them from an owner.
+    private var moved: [ObjectIdentifier: Set<Int64>] = [:]
     /// The rows from which walks have started, by class ordinal.
     private var starts: [Int: Set<Int64>] = [:]
     /// Whether something else has committed since the first deletion.
@@ -55,6 +57,14 @@ final class PendingCascade {
         forgetHidden()
     }
 
+    /// A row that moves from one deleted owner to another was not seen where it is now.
+    func didReceiveChange(_ modelClass: _ModelClass, _ row: Int64, _ mask: PropertyMask) {
+        guard seen[modelClass.ordinal]?.contains(row) == true else { return }
+        for link in modelClass.toOnes where mask.contains(link.mask) {
+            if let end = link.inverse { moved[ObjectIdentifier(end), default: []].insert(row) }
+        }
+    }
+
     /// Notes what the cascades of a model reach now. It does not look again below a model that an earlier call was for, so
     /// deleting a list's entry at the save takes no more than deleting its item did.
     func see(from node: Node, in workspace: Workspace) throws {
@@ -64,9 +74,13 @@ final class PendingCascade {
             let isFollowed: Deletions.LinkTest = { [starts] _, target in
                 starts[target.record.modelClass.ordinal]?.contains(target.record.rowID) != true
             }
-            try workspace.loadingUnreadableRows { try walk.add([node], loadingRows: false, following: hasNews ? isFollowed : nil) }
+            try workspace.loadingUnreadableRows {
+                try walk.add([node], loadingRows: false, following: hasNews ? isFollowed : nil)
+            }
         }
-        if node.record.life.isSaved { starts[node.record.modelClass.ordinal, default: []].insert(node.record.key) }
+        if node.record.life.isSaved {
+            starts[node.record.modelClass.ordinal, default: []].insert(node.record.key)
+        }
     }
 
     /// The same for a model that the save may delete, although it is not deleted yet.
@@ -92,11 +106,13 @@ final class PendingCascade {
     func seenLinks() -> Deletions.LinkTest? {
         guard hasNews else { return nil }
         endWalk()
-        return { [seen] end, target in
+        return { [seen, moved] end, target in
             func wasSeen(_ node: Node) -> Bool {
                 seen[node.record.modelClass.ordinal]?.contains(node.record.rowID) ?? false
             }
-            return !wasSeen(end.owner) || wasSeen(target)
+            let hasMoved: Bool =
+                moved[ObjectIdentifier(end.relationship)]?.contains(target.record.rowID) == true
+            return !wasSeen(end.owner) || (wasSeen(target) && !hasMoved)
                 || Edge(end.owner, end.relationship, target).isUnsaved
         }
     }
@@ -166,6 +182,9 @@ final class PendingCascade {
         let walk: Deletions = exchange(&walked, with: Deletions())
         for (modelClass, rows) in walk.savedRows.groups {
             seen[modelClass.ordinal, default: []].formUnion(rows)
+            for end in modelClass.toOnes.compactMap(\.inverse) {
+                moved[ObjectIdentifier(end)]?.subtract(rows)
+            }
         }
         Callbacks.release(all: walk.nodes)
     }
