@@ -22,3 +22,4 @@ bench: setup
 
 setup:
 	@test "$$(uname)" != Linux || test -e /usr/include/sqlite3.h || scripts/install libsqlite3-dev
+	@test "$$(uname)" != Linux || test -e /usr/include/openssl/evp.h || scripts/install libssl-dev

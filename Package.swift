@@ -77,7 +77,7 @@ let linuxOnly: [Target] = [
     usingSyntax(.macro(name: "SwiftDataMacros")),
     .target(
         name: "SwiftData", dependencies: ["SwiftDataShims", "RowStore", "StoreContract", "SwiftDataMacros"]),
-    .target(name: "SyncDigests"),
+    .systemLibrary(name: "SyncDigests", providers: [.apt(["libssl-dev"])]),
     .target(name: "ModelSync", dependencies: ["SwiftData", "RowStore", "SyncDigests", "SyncMerge"]),
     .target(name: "ModelSyncCouchDB", dependencies: ["ModelSync"]),
     .target(name: "ModelSyncTesting", dependencies: ["ModelSync", "OrderingCore", "SyncMerge"]),
@@ -97,7 +97,7 @@ let linuxOnly: [Target] = [
     .testTarget(name: "FormatTests", dependencies: ["TestSupport", "ModelSync"], exclude: ["Fixtures"]),
     .testTarget(
         name: "ModelSyncTests",
-        dependencies: ["WorkerSupport", "StoreWorker", "ModelSyncTesting", "ModelSyncCouchDB"]),
+        dependencies: ["WorkerSupport", "StoreWorker", "ModelSyncTesting", "ModelSyncCouchDB", "SyncDigests"]),
 ]
 
 let libraries: [String] =

@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 
 list_plugin=(-load-plugin-executable "$bin/OrderedRelationshipMacros-tool#OrderedRelationshipMacros")
 plugins=(-load-plugin-executable "$bin/SwiftDataMacros-tool#SwiftDataMacros" "${list_plugin[@]}")
-built=(-I "$bin/Modules" -I Sources/SwiftDataShims -I Sources/SyncDigests/include "${plugins[@]}")
+built=(-I "$bin/Modules" -I Sources/SwiftDataShims -I Sources/SyncDigests "${plugins[@]}")
 
 # Fails unless a command fails with some text in its output.
 expect_error() {

@@ -78,7 +78,9 @@ public final class SyncEngine: Observable, Sendable {
     /// - Complexity: In proportion to what changed.
     @discardableResult
     public func sync(progress: (@Sendable (SyncReport) -> Void)? = nil) async throws -> SyncReport {
-        try await syncHere(progress: progress)
+        try await withTaskExecutorPreference(BlockingExecutor.shared) {
+            try await syncHere(progress: progress)
+        }
     }
 
     /// Syncs on the caller's executor, so that a simulation never changes threads.
@@ -86,21 +88,23 @@ public final class SyncEngine: Observable, Sendable {
         -> SyncReport
     {
         try await exchange(progress: progress) { exchange in
-            try await exchange.catchUp()
+            try await exchange.mendingReset { try await $0.catchUp() }
             try await exchange.downloadLargeValues()
+            // A value that could not be downloaded is asked for in its record.
+            if !exchange.tally.problems.isEmpty { try await exchange.upload() }
             try replica.forgetDeleted(olderThan: Self.keepingPeriod)
             return try exchange.tally.result()
         }
     }
 
-    /// Makes the next sync compare every record with the server, and upload those that the server lacks.
+    /// Moves the store to this engine's server, with all its data. No local data is removed.
     ///
-    /// Call it after ``SyncError/Kind/serverReset``, or to move to another server. No local data is removed.
+    /// No error calls for this: a server that was restored from a backup is mended without it. The store's other engines stop.
     ///
     /// - Warning: All of the store's data goes to the server that the engine has, and all of that server's comes
     ///   here. Check that it is the right database, and the right user's.
     public func rejoin() throws {
-        try replica.forgetRevisions(andServer: true)
+        try replica.leaveServer()
     }
 
     /// Removes from the server the large values that no record has used for a week, and sends again those that it has
@@ -123,11 +127,13 @@ public final class SyncEngine: Observable, Sendable {
     }
 
     private func reclaimSpace(onServer grace: Duration, onDevice age: Duration) async throws -> Int {
-        try await exchange { exchange in
-            _ = try replica.captureChanges(&exchange.tally)
-            try replica.forgetDeleted(olderThan: age, tidiesFiles: true)
-            try await exchange.join()
-            return try await exchange.reclaimSpace(after: grace)
+        try await withTaskExecutorPreference(BlockingExecutor.shared) {
+            try await exchange { exchange in
+                _ = try replica.captureChanges(&exchange.tally)
+                try replica.forgetDeleted(olderThan: age, tidiesFiles: true)
+                try await exchange.join()
+                return try await exchange.mendingReset { try await $0.reclaimSpace(after: grace) }
+            }
         }
     }
 

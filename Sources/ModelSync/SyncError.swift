@@ -3,16 +3,20 @@ import Foundation
 /// Why a sync did not finish. Local data is never lost, and the next sync takes up where this one stopped.
 public struct SyncError: Error, CustomStringConvertible, LocalizedError {
     /// A kind of error.
-    public struct Kind: Hashable, Sendable {
+    public struct Kind: Hashable, Codable, Sendable {
         private let name: String
 
         /// The container cannot sync: it breaks CloudKit's rules or is read-only, or no one store is named.
         public static let unsupportedContainer: Kind = Kind(name: "unsupportedContainer")
-        /// The server refused the user name or password.
+        /// The server refused the user name, the password or the token.
         public static let unauthorized: Kind = Kind(name: "unauthorized")
         /// The server cannot be reached, or did not answer in time.
         public static let unreachable: Kind = Kind(name: "unreachable")
-        /// The server is not the one that the store synced with, or lost its data. See ``SyncEngine/rejoin()``.
+        /// The server's address is malformed or not encrypted, or its certificate is not trusted.
+        public static let misconfigured: Kind = Kind(name: "misconfigured")
+        /// The server is not the one that the store has joined, or is empty. Nothing was sent to it.
+        public static let wrongServer: Kind = Kind(name: "wrongServer")
+        /// A server throws this for a token from a past that it has lost, as after a restore. The engine mends that itself.
         public static let serverReset: Kind = Kind(name: "serverReset")
         /// The server failed, or gave an answer that makes no sense.
         public static let serverFailure: Kind = Kind(name: "serverFailure")
@@ -50,5 +54,12 @@ public struct SyncError: Error, CustomStringConvertible, LocalizedError {
             + sorted.prefix(5).map(\.description)
         self.init(.badRecords, lines.joined(separator: "\n"))
         self.problems = sorted
+    }
+}
+
+/// So that a server's error can reach an engine over a network. ``problems`` is left out: only an engine has those.
+extension SyncError: Codable {
+    private enum CodingKeys: String, CodingKey {
+        case kind, description, retryAfter
     }
 }

@@ -18,6 +18,8 @@ package struct Tally {
     var unsendable: Set<String> = []
     /// The records that the server could not store just now.
     var postponed: Set<String> = []
+    /// The records, each with a large value, whose file could not be read once already.
+    var unread: Set<String> = []
     /// Whether the server refused an upload as out of date: in the last pass, and in any since this was reset.
     var hasConflicts: Bool = false
     var hasMerged: Bool = false

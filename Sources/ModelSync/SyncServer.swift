@@ -21,6 +21,11 @@ public protocol SyncServer: Sendable {
     /// A store that has synced before asks this way. By default it calls ``identity()``.
     func existingIdentity() async throws -> String?
 
+    /// Returns whether the server's data was copied from a server that had another identity, as by some kinds of restore.
+    ///
+    /// A store that had joined that one then goes on with this one. By default it is false.
+    func isCopy(of identity: String) async throws -> Bool
+
     /// Returns changes, as far as the server can in the way that is asked for.
     ///
     /// By default it calls ``changes(since:limit:)``, and waits by polling.
@@ -31,6 +36,11 @@ extension SyncServer {
     /// Returns ``identity()``.
     public func existingIdentity() async throws -> String? {
         try await identity()
+    }
+
+    /// Returns false.
+    public func isCopy(of identity: String) async throws -> Bool {
+        false
     }
 
     /// Returns ``changes(since:limit:)``. If that is empty and the request waits, it first sleeps for one interval.
@@ -63,8 +73,35 @@ public struct ChangeRequest: Sendable {
     }
 }
 
+extension ChangeRequest: Codable {
+    private enum CodingKeys: String, CodingKey {
+        case token, limit, skipsDeletions, pollInterval
+    }
+
+    /// Reads a request, whose interval is in seconds. A client can ask for no more than a batch, and a wait of a minute.
+    public init(from decoder: any Decoder) throws {
+        let members: KeyedDecodingContainer<CodingKeys> = try decoder.container(keyedBy: CodingKeys.self)
+        self.init(
+            token: try members.decodeIfPresent(String.self, forKey: .token),
+            limit: min(try members.decode(Int.self, forKey: .limit), SyncRecord.batchLimit),
+            skipsDeletions: try members.decodeIfPresent(Bool.self, forKey: .skipsDeletions) ?? false,
+            pollInterval: try members.decodeIfPresent(Double.self, forKey: .pollInterval).map {
+                .seconds($0 > 0 ? min($0, 60) : 0)
+            })
+    }
+
+    /// Writes the request.
+    public func encode(to encoder: any Encoder) throws {
+        var members: KeyedEncodingContainer<CodingKeys> = encoder.container(keyedBy: CodingKeys.self)
+        try members.encodeIfPresent(token, forKey: .token)
+        try members.encode(limit, forKey: .limit)
+        try members.encode(skipsDeletions, forKey: .skipsDeletions)
+        try members.encodeIfPresent(pollInterval.map { $0 / .seconds(1) }, forKey: .pollInterval)
+    }
+}
+
 /// One model, or one many-to-many pair, as it travels.
-public struct SyncRecord: Hashable, Sendable {
+public struct SyncRecord: Hashable, Codable, Sendable {
     /// The most bytes in a record's body: 4 MiB. `Data` that is not a ``LargeValue`` counts as Base64.
     public static let sizeLimit: Int = 4 << 20
     /// The most records that are sent or asked for at a time.
@@ -88,7 +125,7 @@ public struct SyncRecord: Hashable, Sendable {
 }
 
 /// What a server did with one uploaded record.
-public enum UploadResult: Sendable {
+public enum UploadResult: Codable, Sendable {
     /// It was stored, as this revision.
     case accepted(revision: String)
     /// The server has another revision, which is this one. With `nil` it has none, or could not store the record just now.
@@ -98,7 +135,7 @@ public enum UploadResult: Sendable {
 }
 
 /// Some of a server's changes.
-public struct ChangePage: Sendable {
+public struct ChangePage: Codable, Sendable {
     /// The records that changed.
     public let records: [SyncRecord]
     /// What to ask with next time.

@@ -14,32 +14,17 @@ struct CouchDBClient: Sendable {
     static let retries: Int = 3
     /// The longest pause that a request makes by itself. For a longer one it fails, and says how long to wait.
     static let longestPause: Duration = .seconds(60)
+    /// The slowest upload that is not taken for a lost one, in bytes a second.
+    private static let slowestUpload: Double = 25_000
 
-    /// The database's address, without credentials.
-    let address: String
-    private let authorization: String?
+    let database: Result<DatabaseAddress, SyncError>
+    let signIn: (any SignIn)?
     let timeout: Duration
+    /// The silence after which a request is sent a second time.
+    let patience: Duration
     let pause: @Sendable (Duration) async throws -> Void
 
-    init(
-        url: URL, user: String?, password: String?, timeout: Duration,
-        pause: @escaping @Sendable (Duration) async throws -> Void
-    ) {
-        var parts: URLComponents = URLComponents(url: url, resolvingAgainstBaseURL: true) ?? URLComponents()
-        self.authorization = (user ?? parts.user).map {
-            "Basic " + Data("\($0):\(password ?? parts.password ?? "")".utf8).base64EncodedString()
-        }
-        (parts.user, parts.password, parts.query, parts.fragment) = (nil, nil, nil, nil)
-        while parts.percentEncodedPath.hasSuffix("/") { parts.percentEncodedPath.removeLast() }
-        // CouchDB reads a plus in a path as a space.
-        parts.percentEncodedPath = parts.percentEncodedPath.replacingOccurrences(of: "+", with: "%2B")
-        let isUsable: Bool =
-            ["http", "https"].contains(parts.scheme?.lowercased()) && parts.host?.isEmpty == false
-            && !parts.path.isEmpty
-        self.address = isUsable ? parts.string ?? "" : ""
-        self.timeout = timeout
-        self.pause = pause
-    }
+    var address: String { (try? database.get().text) ?? "an unusable address" }
 
     /// Sends a request, and again after a pause if the failure may pass.
     ///
@@ -49,33 +34,24 @@ struct CouchDBClient: Sendable {
     func send(
         _ method: String, _ path: String, query: [(String, String)] = [], body: Body? = nil,
         wait: Duration = .zero
-    )
-        async throws -> Response
-    {
-        var request: URLRequest = try request(method, path, query, body)
+    ) async throws -> Response {
+        var request: URLRequest = try request(method, database.get().text + path, query, body)
         request.timeoutInterval = max(1, (timeout + wait) / .seconds(1))
-        var backoff: Backoff = Backoff(longest: Self.longestPause)
+        var backoff = Backoff(longest: Self.longestPause)
         var attempt: Int = 0
         while true {
             var requested: Duration?
-            do {
-                let response: Response = try await HTTPExchange.perform(request)
-                // With a list of results, a status of 500 says only that some of the documents failed.
-                let mayPass: Bool =
-                    (response.status >= 500 && response.json.elements == nil) || response.status == 408
-                    || response.status == 429
+            switch try await signedReply(to: request, wait: wait) {
+            case .success(let response):
                 requested = response.requestedPause
-                if !mayPass || attempt == Self.retries || requested ?? .zero > Self.longestPause {
+                if !response.mayPass || attempt == Self.retries || requested ?? .zero > Self.longestPause {
                     return response
                 }
-            } catch let error as URLError {
-                try Task.checkCancellation()
+            case .failure(let error):
+                let failure: SyncError = failure(error)
                 // A time-out has already kept the caller waiting for as long as it allowed.
-                guard error.code != .timedOut, attempt < Self.retries else {
-                    let cause: String =
-                        error.code == .timedOut
-                        ? "it did not answer within \(timeout)" : error.localizedDescription
-                    throw SyncError(.unreachable, "CouchDB at \(address) cannot be reached: \(cause).")
+                guard failure.kind == .unreachable, error.code != .timedOut, attempt < Self.retries else {
+                    throw failure
                 }
             }
             try await pause(backoff.next(atLeast: requested))
@@ -83,52 +59,91 @@ struct CouchDBClient: Sendable {
         }
     }
 
+    /// Asks for a cookie, once. Sync works without one, as it must behind a proxy that hides `_session`.
+    func startSession(_ credentials: JSON, headers: [String: String]) async -> Response? {
+        guard var request = try? request("POST", database.get().root + "/_session", [], .json(credentials))
+        else { return nil }
+        request.timeoutInterval = max(1, patience * 2 / .seconds(1))
+        request.setValue(headers["Authorization"], forHTTPHeaderField: "Authorization")
+        return try? await HTTPExchange.perform(request)
+    }
+
     /// The error for a response that was not expected.
     func failure(_ response: Response) -> SyncError {
         let words: [String] = Self.words(ofError: response.json.members)
         let size: [String] = response.isCut ? ["over \(HTTPExchange.replyLimit) bytes"] : []
         let detail: String = (["status \(response.status)"] + words + size).joined(separator: ", ")
-        switch response.status {
-        case 401, 403:
+        if response.refusesSignIn || response.isForbidden {
             return SyncError(
                 .unauthorized,
-                "CouchDB at \(address) refused the user name or password, or that user's access (\(detail)).")
-        case 300..<400:
+                "CouchDB at \(address) refused the user name, password or token, or that user's access (\(detail))."
+            )
+        }
+        if (300..<400).contains(response.status) {
             return SyncError(
                 .serverFailure,
                 "CouchDB at \(address) redirects elsewhere (\(detail)). Use the address that it redirects to."
             )
-        default:
-            var error: SyncError = SyncError(
-                .serverFailure, "CouchDB at \(address) gave an unexpected answer (\(detail)).")
-            error.retryAfter = response.requestedPause
-            return error
         }
+        var error = SyncError(.serverFailure, "CouchDB at \(address) gave an unexpected answer (\(detail)).")
+        error.retryAfter = response.requestedPause
+        return error
     }
 
     static func words(ofError members: [String: JSON]) -> [String] {
         ["error", "reason"].compactMap { members[$0]?.string }.map { String($0.prefix(200)) }
     }
 
-    private func request(
-        _ method: String, _ path: String, _ query: [(String, String)], _ body: Body?
-    ) throws -> URLRequest {
+    /// Linux's `URLSession` has no code for a failure of TLS, and only passes on libcurl's words.
+    private func failure(_ error: URLError) -> SyncError {
+        let cause: String =
+            error.code == .timedOut ? "it did not answer within \(timeout)" : error.localizedDescription
+        let isLasting: Bool =
+            [.badURL, .unsupportedURL].contains(error.code)
+            || (error.code == .unknown
+                && ["certificate", "wrong version number"].contains(where: cause.contains))
+        return isLasting
+            ? SyncError(.misconfigured, "No safe connection can be made to CouchDB at \(address): \(cause).")
+            : SyncError(.unreachable, "CouchDB at \(address) cannot be reached: \(cause).")
+    }
+
+    /// A refused sign-in gets one more try, with new headers.
+    private func signedReply(to request: URLRequest, wait: Duration, mayRenew: Bool = true) async throws
+        -> Result<Response, URLError>
+    {
+        var signed: URLRequest = request
+        let headers: [String: String] = try await signIn?.headers() ?? [:]
+        for (name, value) in headers { signed.setValue(value, forHTTPHeaderField: name) }
+        let sending: Duration = .seconds(Double(request.httpBody?.count ?? 0) / Self.slowestUpload)
+        let response: Response
+        do {
+            response = try await HTTPExchange.perform(
+                signed, repeatingAfterSilenceOf: patience + wait + sending)
+        } catch let error as URLError {
+            try Task.checkCancellation()
+            return .failure(error)
+        }
+        guard await signIn?.review(response, sentWith: headers, by: self) == true, mayRenew else {
+            return .success(response)
+        }
+        return try await signedReply(to: request, wait: wait, mayRenew: false)
+    }
+
+    private func request(_ method: String, _ address: String, _ query: [(String, String)], _ body: Body?)
+        throws -> URLRequest
+    {
         let unreserved: CharacterSet = CharacterSet(charactersIn: "-._~").union(.alphanumerics)
         let items: [String] = query.map {
             "\($0)=\($1.addingPercentEncoding(withAllowedCharacters: unreserved) ?? "")"
         }
-        guard !address.isEmpty,
-            let url = URL(string: address + path + (items.isEmpty ? "" : "?" + items.joined(separator: "&")))
+        guard let url = URL(string: address + (items.isEmpty ? "" : "?" + items.joined(separator: "&")))
         else {
-            throw SyncError(
-                .unreachable,
-                "The CouchDB URL must be http or https and name a database, as in https://host/notes.")
+            throw SyncError(.misconfigured, "No request can be made of the CouchDB URL \(self.address).")
         }
-        var request: URLRequest = URLRequest(url: url)
+        var request = URLRequest(url: url)
         request.httpMethod = method
         request.setValue("application/json", forHTTPHeaderField: "Accept")
         request.setValue("application/json", forHTTPHeaderField: "Content-Type")
-        request.setValue(authorization, forHTTPHeaderField: "Authorization")
         switch body {
         case .json(let json):
             request.httpBody = json.text

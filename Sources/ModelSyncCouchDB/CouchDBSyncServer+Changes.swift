@@ -2,8 +2,10 @@ import Foundation
 import ModelSync
 
 extension CouchDBSyncServer {
-    /// How long a long poll lasts. Proxies tend to cut a silent connection after half a minute or more.
-    private static let longestWait: Duration = .seconds(25)
+    /// How long a long poll lasts, and so how long its lost reply goes unnoticed.
+    private static let longestWait: Duration = .seconds(5)
+    /// How many long polls a request that waits makes before it gives up.
+    private static let pollLimit: Int = 5
 
     /// Reads a page of the `_changes` feed.
     public func changes(since token: String?, limit: Int) async throws -> ChangePage {
@@ -37,16 +39,23 @@ extension CouchDBSyncServer {
             )
             return (response, Feed(response))
         }
-        var (response, feed) = try await read([
+        let options: [(String, String)] = [
             ("limit", "\(request.limit)"), ("include_docs", "true"), ("conflicts", "true"),
-        ])
+        ]
+        var (response, feed) = try await read(options)
+        for _ in 1..<Self.pollLimit where wait > .zero && feed.rows.isEmpty && feed.end != nil {
+            (response, feed) = try await read(options)
+        }
         var hasMore: Bool = feed.isPartial || feed.rows.count >= request.limit
-        // The first document alone is larger or deeper than any record.
-        if feed.isPartial && feed.rows.isEmpty { (response, feed) = try await read([("limit", "1")]) }
+        // The first document alone is larger or deeper than any record. Another shard's may come first the next time.
+        let lacksDocuments: Bool = feed.isPartial && feed.rows.isEmpty
+        if lacksDocuments { (response, feed) = try await read([("limit", "1")]) }
         guard response.status == 200, let end = feed.end else { throw client.failure(response) }
         var records: [SyncRecord] = []
         for document in feed.rows.compactMap(Document.init(row:)) {
-            records.append(try await resolve(document))
+            records +=
+                try await lacksDocuments
+                ? Array(self.read([document.record.name]).values) : [resolve(document)]
             token.anchor(document)
         }
         token.sequence = end
@@ -70,15 +79,17 @@ extension CouchDBSyncServer {
         let present: CouchDBClient.Response = try await client.send(
             "POST", "/_all_docs", body: .json(["keys": JSON(missing.map { JSON($0) })]))
         guard let rows = present.json["rows"]?.elements else { throw client.failure(present) }
+        let setting: CouchDBClient.Response = try await client.send("GET", "/_revs_limit")
+        guard let limit = setting.json.integer else { throw client.failure(setting) }
         func generation(_ revision: String?) -> Int { Int(UInt32(revision?.prefix { $0 != "-" } ?? "") ?? 0) }
         let isOutgrown: Bool = zip(missing, rows).allSatisfy {
-            generation($1["value"]?["rev"]?.string) >= generation(revisions[$0]) + 100
+            generation($1["value"]?["rev"]?.string) - generation(revisions[$0]) >= limit
         }
         guard isOutgrown else {
             throw SyncError(
                 .serverReset,
-                "CouchDB at \(client.address) has lost changes that this device saw, as after a restore from a backup. "
-                    + "Call rejoin() to send it what it lacks.")
+                "CouchDB at \(client.address) has lost changes that this device saw, as after a restore from a backup."
+            )
         }
     }
 }

@@ -13,20 +13,27 @@ extension CouchDBSyncServer: LargeValueServer {
         return (0..<value.pieceCount).filter { !present.contains(prefix + "\($0)") }
     }
 
-    /// Stores one piece of a value.
+    /// Stores one piece of a value, in place of any that is there.
     public func store(_ piece: Data, at index: Int, of value: LargeValue) async throws {
-        let response: CouchDBClient.Response = try await client.send(
+        var response: CouchDBClient.Response = try await client.send(
             "PUT", Self.path(index, value), body: .bytes(piece))
+        if response.status == 409, case let name = Self.prefix(of: value) + "\(index)",
+            let present = try await documents(startingWith: name).first(where: { $0.name == name })
+        {
+            response = try await client.send(
+                "PUT", Self.path(index, value), query: [("rev", present.revision)], body: .bytes(piece))
+        }
         guard ![201, 202, 409].contains(response.status) else { return }
         let failure: SyncError = client.failure(response)
         // A validation function, or a limit on attachments, refuses this value alone.
-        throw [403, 413].contains(response.status) ? SyncError(.badRecords, failure.description) : failure
+        throw response.isForbidden || response.status == 413
+            ? SyncError(.badRecords, failure.description) : failure
     }
 
     /// Returns one piece of a value, or `nil` if the database lacks it.
     public func piece(at index: Int, of value: LargeValue) async throws -> Data? {
         let response: CouchDBClient.Response = try await client.send("GET", Self.path(index, value))
-        guard response.status != 404 else { return nil }
+        guard !response.isNotFound else { return nil }
         guard response.status == 200 else { throw client.failure(response) }
         return response.body
     }

@@ -29,7 +29,13 @@ extension CouchDBSyncServer {
             }
         }
         let current: [String: SyncRecord] = try await read(conflicts.map { records[$0].name }[...])
-        for index in conflicts { results[index] = .conflict(current[records[index].name]) }
+        for index in conflicts {
+            let present: SyncRecord? = current[records[index].name]
+            // A request that was sent twice meets its own document.
+            let isOwn: Bool = present?.body == JSON(text: records[index].body).text
+            results[index] =
+                (isOwn ? present?.revision : nil).map { .accepted(revision: $0) } ?? .conflict(present)
+        }
         return results
     }
 
@@ -39,8 +45,16 @@ extension CouchDBSyncServer {
         let response: CouchDBClient.Response = try await client.send(
             "POST", "/_bulk_docs", body: .json(["docs": JSON(documents)]))
         // One document that is too large, or invalid, fails the whole request. Halving finds it.
-        if response.status == 413 || response.status == 400 {
-            guard documents.count > 1 else { return [Self.rejection(response.json.members)] }
+        if response.status == 413
+            || (response.status == 400 && response.reason != nil && !response.refusesSignIn)
+        {
+            guard documents.count > 1 else {
+                return [
+                    response.reason == nil
+                        ? .rejected(reason: "it is too large for a proxy in front of CouchDB (status 413)")
+                        : Self.rejection(response.json.members)
+                ]
+            }
             let middle: Int = documents.startIndex + documents.count / 2
             return try await write(documents[..<middle]) + write(documents[middle...])
         }
@@ -84,7 +98,8 @@ extension CouchDBSyncServer {
         .rejected(reason: CouchDBClient.words(ofError: members).joined(separator: ": "))
     }
 
-    private func read(_ names: ArraySlice<String>, withDocuments: Bool = true) async throws -> [String:
+    /// The present records of some names. A document that cannot be read gives a malformed one.
+    func read(_ names: ArraySlice<String>, withDocuments: Bool = true) async throws -> [String:
         SyncRecord]
     {
         guard !names.isEmpty else { return [:] }

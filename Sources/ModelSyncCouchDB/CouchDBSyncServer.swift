@@ -12,27 +12,68 @@ import ModelSync
 /// that something else puts there is reported as a malformed record.
 public struct CouchDBSyncServer: SyncServer {
     private static let identityPath: String = "/_local/model-sync"
+    private static let patience: Duration = .seconds(2)
 
     let client: CouchDBClient
 
-    /// Creates a server. It makes no request until it is used.
+    /// Creates a server that signs in with a password. It makes no request until it is used.
     ///
     /// - Parameters:
-    ///   - url: The database, as in `https://couch.example/notes`. Over `http`, the password is not encrypted.
+    ///   - url: The database, as in `https://couch.example/notes`.
     ///   - user: The user's name, or `nil` for the one in the URL, if any.
     ///   - password: The user's password. It appears in no error and no description.
     ///   - timeout: How long a request can go without an answer.
-    public init(url: URL, user: String? = nil, password: String? = nil, timeout: Duration = .seconds(30)) {
-        self.init(url: url, user: user, password: password, timeout: timeout) {
+    ///   - allowsPlainHTTP: Whether `http` may go to a host other than this machine, so that nothing is encrypted.
+    public init(
+        url: URL, user: String? = nil, password: String? = nil, timeout: Duration = .seconds(30),
+        allowsPlainHTTP: Bool = false
+    ) {
+        self.init(
+            url: url, user: user, password: password, timeout: timeout, patience: Self.patience,
+            allowsPlainHTTP: allowsPlainHTTP
+        ) {
             try await Task.sleep(for: $0)
         }
     }
 
+    /// Creates a server that signs in with a token, or with other headers. It makes no request until it is used.
+    ///
+    /// ```swift
+    /// CouchDBSyncServer(url: url) { ["Authorization": "Bearer \(try await account.newToken())"] }
+    /// ```
+    ///
+    /// - Parameters:
+    ///   - url: The database, as in `https://couch.example/notes`.
+    ///   - timeout: How long a request can go without an answer.
+    ///   - allowsPlainHTTP: Whether `http` may go to a host other than this machine, so that nothing is encrypted.
+    ///   - headers: Called before the first request, and again each time that the server refuses what it last returned.
+    ///     If it throws, the sync fails with that error, and `run()` tries again unless that is `unauthorized`.
+    public init(
+        url: URL, timeout: Duration = .seconds(30), allowsPlainHTTP: Bool = false,
+        headers: @escaping @Sendable () async throws -> [String: String]
+    ) {
+        client = CouchDBClient(
+            database: Result { () throws(SyncError) in
+                try DatabaseAddress(url, allowsPlainHTTP: allowsPlainHTTP)
+            },
+            signIn: HeaderSignIn(headers), timeout: timeout, patience: Self.patience
+        ) { try await Task.sleep(for: $0) }
+    }
+
     package init(
-        url: URL, user: String?, password: String?, timeout: Duration,
+        url: URL, user: String?, password: String?, timeout: Duration, patience: Duration,
+        allowsPlainHTTP: Bool = false,
         pause: @escaping @Sendable (Duration) async throws -> Void
     ) {
-        client = CouchDBClient(url: url, user: user, password: password, timeout: timeout, pause: pause)
+        let parts = URLComponents(url: url, resolvingAgainstBaseURL: true)
+        client = CouchDBClient(
+            database: Result { () throws(SyncError) in
+                try DatabaseAddress(url, allowsPlainHTTP: allowsPlainHTTP)
+            },
+            signIn: (user ?? parts?.user).map {
+                PasswordSignIn(user: $0, password: password ?? parts?.password ?? "")
+            },
+            timeout: timeout, patience: patience, pause: pause)
     }
 
     /// The identity in a local document of the database. It is not replicated, just as change tokens are not.
@@ -70,9 +111,24 @@ public struct CouchDBSyncServer: SyncServer {
         return try await identity(at: path)
     }
 
+    /// Whether replication has filled the database from one that had an identity, as a restore does.
+    public func isCopy(of identity: String) async throws -> Bool {
+        // The proposals are named for numbers, and a colon comes straight after the digits.
+        let response: CouchDBClient.Response = try await client.send(
+            "GET", "/_all_docs",
+            query: [
+                ("startkey", #""\#(Document.reservedPrefix)0""#),
+                ("endkey", #""\#(Document.reservedPrefix):""#),
+                ("include_docs", "true"),
+            ])
+        guard !response.isNotFound else { return false }
+        guard let rows = response.json["rows"]?.elements else { throw client.failure(response) }
+        return rows.contains { $0["doc"]?["identity"]?.string == identity }
+    }
+
     private func identity(at path: String) async throws -> String? {
         let response: CouchDBClient.Response = try await client.send("GET", path)
-        guard response.status != 404 else { return nil }
+        guard !response.isNotFound else { return nil }
         guard let identity = response.json["identity"]?.string else { throw client.failure(response) }
         return identity
     }
@@ -80,7 +136,7 @@ public struct CouchDBSyncServer: SyncServer {
     /// Where devices propose an identity, or `nil` if there is no database. A replica's is elsewhere.
     private func proposalPath() async throws -> String? {
         let response: CouchDBClient.Response = try await client.send("GET", "")
-        guard response.status != 404 else { return nil }
+        guard !response.isNotFound else { return nil }
         guard response.status == 200 else { throw client.failure(response) }
         return
             "/\(Document.reservedPrefix)\(response.json["instance_start_time"]?.string.flatMap { Int($0) } ?? 0)"

@@ -12,8 +12,11 @@ final class HTTPExchange: NSObject, URLSessionDataDelegate {
         var body: Data = Data()
         /// Whether the reply was longer than ``HTTPExchange/replyLimit``, so that the body is only its start.
         var isCut: Bool = false
-        /// The header of that name.
-        var retryAfter: String?
+        var response: HTTPURLResponse?
+
+        func header(_ name: String) -> String? {
+            response?.value(forHTTPHeaderField: name)
+        }
     }
 
     /// The most bytes of a reply that are read: room for the largest record.
@@ -35,7 +38,33 @@ final class HTTPExchange: NSObject, URLSessionDataDelegate {
     private static let open: Mutex<[Int: (body: Data, replies: Replies.Continuation)]> = Mutex([:])
 
     static func perform(_ request: URLRequest) async throws -> Reply {
-        let task: URLSessionDataTask = session.dataTask(with: request)
+        try await reply(to: session.dataTask(with: request))
+    }
+
+    /// Sends the request a second time if its reply stalls, and takes the first to end. A reply that was lost then costs
+    /// one silence, while a server that is only slow still has the whole time-out.
+    static func perform(_ request: URLRequest, repeatingAfterSilenceOf silence: Duration) async throws
+        -> Reply
+    {
+        let first: URLSessionDataTask = session.dataTask(with: request)
+        return try await withThrowingTaskGroup(of: Reply.self) { group in
+            group.addTask { try await reply(to: first) }
+            group.addTask {
+                var received: Int? = 0
+                while true {
+                    try await Task.sleep(for: silence)
+                    let before: Int? = exchange(
+                        &received, with: open.withLock { $0[first.taskIdentifier]?.body.count })
+                    if received != nil && received == before { return try await perform(request) }
+                }
+            }
+            defer { group.cancelAll() }
+            guard let reply = try await group.next() else { throw CancellationError() }
+            return reply
+        }
+    }
+
+    private static func reply(to task: URLSessionDataTask) async throws -> Reply {
         let replies: Replies = Replies { replies in
             open.withLock { $0[task.taskIdentifier] = (Data(), replies) }
         }
@@ -68,7 +97,7 @@ final class HTTPExchange: NSObject, URLSessionDataDelegate {
             exchange.replies.yield(
                 Reply(
                     status: response?.statusCode ?? 0, body: exchange.body,
-                    retryAfter: response?.value(forHTTPHeaderField: "Retry-After")))
+                    response: response))
         }
         exchange.replies.finish(throwing: error)
     }
@@ -85,21 +114,5 @@ final class HTTPExchange: NSObject, URLSessionDataDelegate {
         completionHandler: @escaping @Sendable (URLSession.AuthChallengeDisposition, URLCredential?) -> Void
     ) {
         Self.open.withLock { $0[task.taskIdentifier] }?.replies.yield(Reply(status: 401))
-    }
-}
-
-extension HTTPExchange.Reply {
-    var json: JSON { JSON(text: body) }
-
-    /// How long the server asks to be left alone, up to a day. The header has seconds, or a date.
-    var requestedPause: Duration? {
-        guard let text = retryAfter?.trimmingCharacters(in: .whitespaces) else { return nil }
-        let format: DateFormatter = DateFormatter()
-        (format.locale, format.dateFormat) = (
-            Locale(identifier: "en_US_POSIX"), "EEE, dd MMM yyyy HH:mm:ss zzz"
-        )
-        let seconds: Double? =
-            UInt64(text).map { Double($0) } ?? format.date(from: text)?.timeIntervalSinceNow
-        return seconds.map { .seconds(min(max(0, $0), 24 * 3600)) }
     }
 }

@@ -88,7 +88,7 @@ public final class SimulatedCloud {
         return backup
     }
 
-    /// Takes the cloud back to a backup. A device rejoins by itself if it finds that the cloud has lost something.
+    /// Takes the cloud back to a backup. A device that finds that the cloud has lost something sends that again.
     public func restore(_ backup: Backup) async throws {
         try await server().copy(with: backup.copy, restoring: true)
         for device in devices { device.cloudWasRestored() }

@@ -119,7 +119,7 @@ public final class SimulatedDevice {
         } catch let error as SyncError where error.kind == .unreachable {
             return nil
         } catch let error as SyncError where error.kind == .serverReset {
-            try engine.replica.forgetRevisions(andServer: false)
+            try engine.replica.forgetRevisions()
             link.flight = SimulatedLink.Flight(pageCount: link.flight.pageCount)
             isInDoubt = false
             return try await connected(body)

@@ -13,8 +13,12 @@ import WorkerSupport
 
     let pauses = Pauses()
 
-    func server(_ http: ScriptedHTTPServer, timeout: Duration = .seconds(600)) -> CouchDBSyncServer {
-        CouchDBSyncServer(url: http.url, user: "ada", password: "hunter2\r\nX: y", timeout: timeout) {
+    func server(
+        _ http: ScriptedHTTPServer, timeout: Duration = .seconds(600), patience: Duration = .seconds(600)
+    ) -> CouchDBSyncServer {
+        CouchDBSyncServer(
+            url: http.url, user: "ada", password: "hunter2\r\nX: y", timeout: timeout, patience: patience
+        ) {
             [pauses] pause in
             pauses.all.withLock { $0.append(pause) }
         }
@@ -117,6 +121,27 @@ import WorkerSupport
                 #"accepted(revision: "1-a")"#, #"accepted(revision: "1-b")"#,
                 #"rejected(reason: "forbidden")"#,
             ])
+    }
+
+    @Test(arguments: [400, 403, 404]) func aProxysPageRefusesNoDocument(status: Int) async throws {
+        let http = try ScriptedHTTPServer([.json(status, "<html>"), .json(201, #"[{"id":"a","rev":"1-a"}]"#)])
+        let results = try await server(http).upload([
+            SyncRecord(name: "a", revision: nil, body: Data("{}".utf8))
+        ])
+        #expect(results.map { "\($0)" } == [#"accepted(revision: "1-a")"#])
+    }
+
+    @Test func aLockoutIsWaitedOut() async throws {
+        let reason = "Account is temporarily locked due to multiple authentication failures"
+        let http = try ScriptedHTTPServer([.json(403, #"{"error":"forbidden","reason":"\#(reason)"}"#)])
+        let error = await failure(server(http))
+        #expect(error?.kind == .serverFailure && error?.description.contains(reason) == true)
+    }
+
+    @Test func aRequestWhoseReplyIsLostIsSentAgainBeforeItsTimeOut() async throws {
+        let http = try ScriptedHTTPServer([.silence, .json(200, #"{"identity":"x"}"#)])
+        #expect(try await server(http, timeout: .seconds(300), patience: .seconds(1)).identity() == "x")
+        #expect(pauses.all.withLock { $0.isEmpty })
     }
 
     @Test func aTokenStaysText() async throws {

@@ -73,17 +73,17 @@ enum CouchDB {
         #expect(error?.kind == .unauthorized && error?.description.contains("hunter2") == false)
     }
 
-    @Test func aDeletedDatabaseIsAReset() async throws {
+    @Test func aDeletedDatabaseIsNotMadeAgain() async throws {
         try await CouchDB.send("DELETE", url)
-        #expect(await device.failure()?.kind == .serverReset)
+        #expect(await device.failure()?.kind == .wrongServer)
         #expect(try device.titles == ["start"])
     }
 
     @Test func aMistypedDatabaseIsNotCreated() async throws {
         let mistyped = try CouchDB.newDatabase()
         let error = try await Device(CouchDBSyncServer(url: mistyped), store: device.store).failure()
-        #expect(error?.kind == .serverReset)
-        #expect(error?.description.contains("rejoin() uploads all of this device's data") == true)
+        #expect(error?.kind == .wrongServer)
+        #expect(error?.description.contains("no such database") == true)
         // This fails if the database exists.
         try await CouchDB.send("PUT", mistyped)
     }
@@ -124,10 +124,57 @@ enum CouchDB {
         try other.context.only(Note.self).count = 3
         try await other.sync()
         let moved = try Device(CouchDBSyncServer(url: backup), store: device.store)
-        #expect(await moved.failure()?.description.contains("has lost changes") == true)
-        try moved.engine.rejoin()
         for each in [moved, other] { try await each.sync() }
         #expect(try other.context.all(Note.self).map { "\($0.title) \($0.count)" } == ["lost 3"])
+    }
+
+    @Test(arguments: [true, false]) func aRunGoesOnAfterARestoreByReplication(newcomerIsFirst: Bool)
+        async throws
+    {
+        let backup = try CouchDB.newDatabase()
+        try await replicate(url, backup)
+        device.context.insert(Note("lost"))
+        try await device.sync()
+        try await CouchDB.send("DELETE", url)
+        // A database that is made in the same second as the last has the same identity.
+        try await Task.sleep(for: .seconds(1))
+        try await replicate(backup, url)
+        let other = try Device(CouchDBSyncServer(url: url))
+        if newcomerIsFirst { try await other.sync() }
+        try await Device.running([device, other]) {
+            try await other.until { try other.titles == ["lost", "start"] }
+        }
+    }
+
+    @Test func anotherAccountsDatabaseIsNoRestore() async throws {
+        let theirs = CouchDBSyncServer(url: try CouchDB.newDatabase())
+        try await Device(theirs).sync()
+        #expect(try await Device(theirs, store: device.store).failure()?.kind == .wrongServer)
+        #expect(try await theirs.changes(since: nil, limit: 9).records.isEmpty)
+    }
+
+    @Test func aLowLimitOnRevisionsIsNoReset() async throws {
+        try await CouchDB.send("PUT", url.appending(path: "_revs_limit"), Data("3".utf8))
+        let server = CouchDBSyncServer(url: url)
+        let token = try await server.changes(since: nil, limit: 9).token
+        for count in 1...5 as ClosedRange<Int64> {
+            try device.context.only(Note.self).count = count
+            try await device.sync()
+        }
+        #expect(try await server.changes(since: token, limit: 9).records.count == 1)
+    }
+
+    @Test func aReadOnlyMembersEditIsReverted() async throws {
+        let rule = "function (doc, old, user) { if (user.roles.length == 0) throw({forbidden: 'read only'}) }"
+        try await CouchDB.send("PUT", url.appending(path: "_design/rules"), ["validate_doc_update": rule])
+        let name = try await CouchDB.newUser()
+        try await CouchDB.send("PUT", url.appending(path: "_security"), ["members": ["names": [name]]])
+        let reader = try Device(CouchDBSyncServer(url: url, user: name, password: "secret"))
+        try await reader.sync()
+        try reader.context.only(Note.self).title = "mine"
+        for problem in try #require(await reader.failure()).problems { try reader.engine.revert(problem) }
+        #expect(try reader.titles == ["start"])
+        #expect(try await reader.sync() == [0, 0])
     }
 
     @Test func aDocumentLargerThanAnyRecordBlocksNoOther() async throws {

@@ -116,20 +116,6 @@ final class Metered: LargeValueServer {
         #expect(try await Device(server, model: Clip.self).sync() == [0, 1])
     }
 
-    @Test func aDamagedPieceIsNeverStored() async throws {
-        let server = try LocalSyncServer()
-        let (one, other) = try devices(server)
-        for clip in [Clip("a", video: video), Clip("plain")] { one.context.insert(clip) }
-        try await one.sync()
-        try await server.store(
-            Data(count: LargeValue.pieceSize), at: 1, of: #require(server.largeValues().first))
-        #expect(
-            await other.failure()?.problems.map(\.reason) == [
-                "the server has a damaged copy of its Clip.video"
-            ])
-        #expect(try other.context.all(Clip.self).map(\.caption) == ["plain"])
-    }
-
     @Test(arguments: Kind.available) func unusedValuesAreReclaimedAndMissingOnesSentAgain(kind: Kind)
         async throws
     {

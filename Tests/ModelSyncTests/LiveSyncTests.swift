@@ -138,7 +138,7 @@ final class Switched: SyncServer {
         server.failure.withLock { $0 = .unauthorized }
         for (device, kind) in [
             (device, SyncError.Kind.unauthorized),
-            (try Device(LocalSyncServer(), store: device.store), .serverReset),
+            (try Device(LocalSyncServer(), store: device.store), .wrongServer),
         ] {
             #expect(await #expect(throws: SyncError.self) { try await device.engine.run() }?.kind == kind)
             #expect(device.engine.status.phase == .failed)

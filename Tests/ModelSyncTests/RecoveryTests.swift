@@ -115,8 +115,6 @@ private struct Damaging: SyncServer {
         try await newcomer.sync()
         for store in [late.store, early.store] {
             let device = try Device(restored, store: store)
-            #expect(await device.failure()?.kind == .serverReset)
-            try device.engine.rejoin()
             for each in [device, newcomer] { try await each.sync() }
             for each in [device, newcomer] { #expect(try each.titles == ["newest", "x", "y", "z"]) }
         }

@@ -1,6 +1,7 @@
 import Foundation
 import ModelSync
 import ModelSyncCouchDB
+import ModelSyncTesting
 import SwiftData
 import Synchronization
 import TestSupport
@@ -18,38 +19,8 @@ import Testing
         }
     }
 
-    func record(_ name: String, _ revision: String? = nil, _ number: Int = 0) -> SyncRecord {
-        SyncRecord(name: name, revision: revision, body: Data(#"{"n":\#(number)}"#.utf8))
-    }
-
-    @Test(arguments: Kind.available) func onlyAnUploadOnThePresentRevisionIsAccepted(kind: Kind) async throws
-    {
-        let server = try kind.make()
-        #expect(try await server.identity() == server.identity())
-        let name = "a/b?c=\"d\" é"
-        guard case .accepted(let first) = try await server.upload([record(name)])[0],
-            case .accepted(let second) = try await server.upload([record(name, first, 1)])[0]
-        else { throw CancellationError() }
-        let results = try await server.upload([record(name, first, 2), record("b")])
-        guard case .conflict(let current) = results[0], case .accepted = results[1] else {
-            throw CancellationError()
-        }
-        #expect(current == record(name, second, 1))
-    }
-
-    @Test(arguments: Kind.available) func changesComeInPages(kind: Kind) async throws {
-        let server = try kind.make()
-        _ = try await server.identity()
-        _ = try await server.upload((0..<7).map { record("\($0)") })
-        var page = ChangePage(records: [], token: "", hasMore: true)
-        var names: [String] = []
-        while page.hasMore {
-            page = try await server.changes(since: page.token.isEmpty ? nil : page.token, limit: 3)
-            #expect(page.records.count <= 3)
-            names += page.records.map(\.name)
-        }
-        #expect(names.sorted() == (0..<7).map(String.init))
-        #expect(try await server.changes(since: page.token, limit: 3).records.isEmpty)
+    @Test(arguments: Kind.available) func itPassesTheChecks(kind: Kind) async throws {
+        try await kind.make().checkConformance()
     }
 
     @Test(arguments: Kind.available) func existingDataArrivesExactly(kind: Kind) async throws {
@@ -139,7 +110,8 @@ import Testing
         let body =
             #"{"format":1,"type":"Note","version":1,"isDeleted":false,"fields":{"count":"t:x"},"edited":{},"changes":[]}"#
         _ = try await server.upload([
-            record("junk"), SyncRecord(name: "mistyped", revision: nil, body: Data(body.utf8)),
+            SyncRecord(name: "junk", revision: nil, body: Data("{}".utf8)),
+            SyncRecord(name: "mistyped", revision: nil, body: Data(body.utf8)),
         ])
         let problems = await other.failure()?.recordProblems
         #expect(
@@ -151,7 +123,7 @@ import Testing
         #expect(try await other.sync() == [0, 1])
     }
 
-    @Test(arguments: Kind.available) func aResetServerIsRefusedUntilTheDeviceRejoins(kind: Kind) async throws
+    @Test(arguments: Kind.available) func anotherServerIsRefusedUntilTheDeviceRejoins(kind: Kind) async throws
     {
         let (one, _, other, theirs) = try await twoDevices(kind.make())
         theirs.title = "newer"
@@ -159,7 +131,7 @@ import Testing
         let fresh = try kind.make()
         let devices = try [one, other].map { try Device(fresh, store: $0.store) }
         for device in devices {
-            #expect(await device.failure()?.kind == .serverReset)
+            #expect(await device.failure()?.kind == .wrongServer)
             try device.engine.rejoin()
             try await device.sync()
         }

@@ -99,7 +99,9 @@ struct Fuzzer {
             let http = try ScriptedHTTPServer(
                 scripts[round % 2].map { .json(200, mangle($0)) }, thenHangsUp: true)
             defer { http.stop() }
-            let server = CouchDBSyncServer(url: http.url, user: nil, password: nil, timeout: .seconds(60)) {
+            let server = CouchDBSyncServer(
+                url: http.url, user: nil, password: nil, timeout: .seconds(60), patience: .seconds(60)
+            ) {
                 _ in
             }
             do {

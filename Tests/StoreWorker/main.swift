@@ -68,6 +68,14 @@ do {
             if $0.largeValueBytes > 0 { say("moving") }
         }
         say("\(try peakKilobytes() - before)")
+    case "proxied":
+        let direct = try ScriptedHTTPServer([.json(200, #"{"identity":"direct"}"#)])
+        let proxy = try ScriptedHTTPServer([.json(200, #"{"identity":"proxy"}"#)])
+        setenv(arguments[0], proxy.url.deletingLastPathComponent().absoluteString, 1)
+        unsetenv("no_proxy")
+        setenv("NO_PROXY", "kept.example", 1)
+        say(try await CouchDBSyncServer(url: direct.url, user: "ada", password: "hunter2").identity())
+        say(getenv("no_proxy").map { String(cString: $0) } ?? "")
     case "endure":
         let job = EnduranceJob(configuration: configuration)
         switch arguments[0] {

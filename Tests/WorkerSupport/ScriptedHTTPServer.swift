@@ -68,7 +68,7 @@ public final class ScriptedHTTPServer: Sendable {
                 "HTTP/1.1 \(status) X\r\nConnection: close\r\n\(header)Content-Length: \(body.utf8.count)\r\n\r\n\(body)"
             try? connection.write(contentsOf: Data(text.utf8))
         case .silence:
-            _ = connection.availableData
+            Thread.detachNewThread { _ = connection.availableData }
         case .hangUp:
             break
         }

@@ -42,7 +42,9 @@ struct RowCapture {
             guard let known = try session.records[name] else { return .none }
             record = known
             session.touch(name)
-            if values.columns != nil && existence != nil { implied = try editsSinceUndo(of: record, values) }
+            if let existence, values.columns != nil || existence.count > 1 {
+                implied = try editsSinceUndo(of: record, values)
+            }
         }
         try write(values, to: record, isNew: naming.isNew(place), implied: implied.map { ($0, existence) })
         guard record.row == edits.row else { return values.columns == nil ? .none : .duplicate(name) }

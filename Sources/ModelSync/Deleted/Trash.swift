@@ -91,6 +91,7 @@ struct Trash {
                     != false
             record.content = record.content.tombstone
             record.formerBody = nil
+            record.serverBody = nil
             record.deadSince = nil
             session.records.save(record)
         }

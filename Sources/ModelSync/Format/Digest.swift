@@ -2,33 +2,44 @@ import Foundation
 import SyncDigests
 
 /// A SHA-256 that is being computed.
-package struct Digest {
-    private var state: sync_sha256 = sync_sha256()
+package struct Digest: ~Copyable {
+    private let context: OpaquePointer? = EVP_MD_CTX_new()
 
-    package init() {
-        sync_sha256_start(&state)
+    init() {
+        let status: Int32 = EVP_DigestInit_ex(context, EVP_sha256(), nil)
+        precondition(status == 1, "The system's libcrypto has no SHA-256.")
+    }
+
+    deinit {
+        EVP_MD_CTX_free(context)
     }
 
     package static func of(_ data: Data) -> String {
-        var digest: Digest = Digest()
+        let digest = Digest()
         digest.add(data)
         return digest.finish()
     }
 
-    package mutating func add(_ data: Data) {
-        data.withUnsafeBytes { sync_sha256_add(&state, $0.baseAddress, $0.count) }
+    static func of(file: URL) throws -> String {
+        try of(FileHandle(forReadingFrom: file))
+    }
+
+    /// Reads a file from its start, a piece at a time.
+    static func of(_ file: FileHandle) throws -> String {
+        let digest = Digest()
+        try file.seek(toOffset: 0)
+        while let data = try file.read(upToCount: LargeValue.pieceSize), !data.isEmpty { digest.add(data) }
+        return digest.finish()
+    }
+
+    private func add(_ data: Data) {
+        _ = data.withUnsafeBytes { EVP_DigestUpdate(context, $0.baseAddress, $0.count) }
     }
 
     /// Returns the hash in hexadecimal.
-    package mutating func finish() -> String {
+    private func finish() -> String {
         var bytes: [UInt8] = Array(repeating: 0, count: 32)
-        sync_sha256_finish(&state, &bytes)
-        return String(unsafeUninitializedCapacity: 64) { text in
-            for place in 0..<64 {
-                let digit: UInt8 = place.isMultiple(of: 2) ? bytes[place / 2] >> 4 : bytes[place / 2] & 15
-                text[place] = digit + (digit < 10 ? 48 : 87)
-            }
-            return 64
-        }
+        EVP_DigestFinal_ex(context, &bytes, nil)
+        return bytes.map { String(0x100 + Int($0), radix: 16).dropFirst() }.joined()
     }
 }

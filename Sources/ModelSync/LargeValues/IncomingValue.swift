@@ -31,7 +31,7 @@ struct IncomingValue {
 
     /// Downloads the pieces that an earlier try did not, and returns why the value is not whole, or `nil` if it is.
     nonisolated(nonsending) func download(from server: any LargeValueServer, didMove: (Int) -> Void)
-        async throws -> String?
+        async throws -> ValueFault?
     {
         guard !FileManager.default.fileExists(atPath: file.path) else { return nil }
         let permissions = FilePermissions(following: storeURL)
@@ -43,10 +43,8 @@ struct IncomingValue {
         {
             try Task.checkCancellation()
             let range: Range<Int> = value.range(ofPiece: index)
-            guard let piece = try await server.piece(at: index, of: value) else {
-                return "the server lacks part of"
-            }
-            guard piece.count == range.count else { return "the server has a damaged copy of" }
+            guard let piece = try await server.piece(at: index, of: value) else { return .lost }
+            guard piece.count == range.count else { return .damaged }
             try handle.seek(toOffset: UInt64(range.lowerBound))
             try handle.write(contentsOf: piece)
             didMove(piece.count)
@@ -55,7 +53,7 @@ struct IncomingValue {
         guard let digest = try? Digest.of(file: part) else { return nil }
         guard digest == value.digest else {
             try? FileManager.default.removeItem(at: part)
-            return "the server has a damaged copy of"
+            return .damaged
         }
         try handle.synchronize()
         rename(part.path, file.path)

@@ -37,9 +37,27 @@ public struct LargeValue: Hashable, Sendable {
     }
 }
 
+extension LargeValue: Codable {
+    /// Reads ``text``.
+    public init(from decoder: any Decoder) throws {
+        let container: any SingleValueDecodingContainer = try decoder.singleValueContainer()
+        guard let value = LargeValue(text: try container.decode(String.self)), value.size <= Self.sizeLimit
+        else {
+            throw DecodingError.dataCorruptedError(
+                in: container, debugDescription: "It is not the digest and size of a large value.")
+        }
+        self = value
+    }
+
+    /// Writes ``text``.
+    public func encode(to encoder: any Encoder) throws {
+        try text.encode(to: encoder)
+    }
+}
+
 /// A server that also keeps large values. With any other, a value must fit in its record.
 ///
-/// A piece never changes, so storing one twice is harmless.
+/// Storing a piece again replaces it, which is how a damaged one is mended.
 public protocol LargeValueServer: SyncServer {
     /// Returns the indices of the pieces of a value that the server lacks.
     func missingPieces(of value: LargeValue) async throws -> [Int]

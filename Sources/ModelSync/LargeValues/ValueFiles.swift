@@ -112,33 +112,3 @@ struct ValueFiles {
         try connection.run(#"REPLACE INTO "$sync.files" VALUES (?1, ?2)"#, [column, .text(value.text)])
     }
 }
-
-/// The bytes of a large value that is to be uploaded.
-enum ValueSource: Sendable {
-    case file(URL)
-    /// A store in memory has no files.
-    case data(Data)
-
-    /// Returns `nil` if a save has removed the file.
-    func bytes(in range: Range<Int>) -> Data? {
-        switch self {
-        case .data(let data):
-            return data.subdata(in: range)
-        case .file(let url):
-            guard let handle = try? FileHandle(forReadingFrom: url) else { return nil }
-            defer { try? handle.close() }
-            try? handle.seek(toOffset: UInt64(range.lowerBound))
-            return (try? handle.read(upToCount: range.count)).flatMap { $0.count == range.count ? $0 : nil }
-        }
-    }
-}
-
-extension Digest {
-    static func of(file: URL) throws -> String {
-        let handle: FileHandle = try FileHandle(forReadingFrom: file)
-        defer { try? handle.close() }
-        var digest: Digest = Digest()
-        while let data = try handle.read(upToCount: LargeValue.pieceSize), !data.isEmpty { digest.add(data) }
-        return digest.finish()
-    }
-}

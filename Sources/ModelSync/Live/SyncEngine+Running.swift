@@ -11,7 +11,7 @@ extension SyncEngine {
     /// that cannot sync are listed in ``status``, and stop nothing. While nothing happens it uses no thread.
     ///
     /// - Throws: `CancellationError`, or a ``SyncError`` that waiting cannot mend: ``SyncError/Kind/unauthorized``,
-    ///   ``SyncError/Kind/serverReset`` if the server is another one, or ``SyncError/Kind/unsupportedContainer`` if
+    ///   ``SyncError/Kind/misconfigured``, ``SyncError/Kind/wrongServer``, or ``SyncError/Kind/unsupportedContainer`` if
     ///   the store was erased. Or an error of the store.
     public func run() async throws {
         try await withTaskExecutorPreference(BlockingExecutor.shared) {
@@ -35,12 +35,12 @@ extension SyncEngine {
     private func prepareToRetry(after error: any Error) async throws {
         guard !(error is SwiftDataError) else { throw error }
         guard let kind = (error as? SyncError)?.kind else { return }
-        if kind == .unauthorized || kind == .unsupportedContainer { throw error }
+        if [.unauthorized, .misconfigured, .wrongServer, .unsupportedContainer].contains(kind) {
+            throw error
+        }
         guard kind == .serverReset else { return }
         do {
-            // The same server has lost changes, so it gets nothing that it has not had before.
-            try await Exchange(replica: replica, server: server).join()
-            try replica.forgetRevisions(andServer: false)
+            try await Exchange(replica: replica, server: server).recoverFromReset()
         } catch let other as SyncError where other.kind == .unreachable || other.kind == .serverFailure {
             return
         }
@@ -70,7 +70,12 @@ extension SyncEngine {
         try await withThrowingTaskGroup(of: Void.self) { group in
             group.addTask { for await _ in saves { askToUpload.yield() } }
             group.addTask { for await _ in uploads { try await self.uploadIfNeeded() } }
-            group.addTask { for await _ in values { try await self.tendLargeValues() } }
+            group.addTask {
+                for await _ in values {
+                    try await self.tendLargeValues()
+                    askToUpload.yield()
+                }
+            }
             group.addTask {
                 while true {
                     try await self.awaitChanges()
@@ -117,18 +122,5 @@ extension SyncEngine {
         if abs(Int(Date().timeIntervalSince1970) - last) >= Self.reclaimingInterval {
             try await reclaimSpace()
         }
-    }
-}
-
-/// Runs tasks on Dispatch's threads, so that waiting for a disk or for another process's lock holds up none of the
-/// cooperative pool's.
-private final class BlockingExecutor: TaskExecutor {
-    static let shared: BlockingExecutor = BlockingExecutor()
-
-    private let queue: DispatchQueue = DispatchQueue(label: "ModelSync", attributes: .concurrent)
-
-    func enqueue(_ job: consuming ExecutorJob) {
-        let job: UnownedJob = UnownedJob(job)
-        queue.async { job.runSynchronously(on: self.asUnownedTaskExecutor()) }
     }
 }

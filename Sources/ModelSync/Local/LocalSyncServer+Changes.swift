@@ -29,8 +29,8 @@ extension LocalSyncServer {
                 else {
                     throw SyncError(
                         .serverReset,
-                        "The sync server \(place) has lost changes that this device saw, as after a restore from a backup. "
-                            + "Call rejoin() to send it what it lacks.")
+                        "The sync server \(place) has lost changes that this device saw, as after a restore from a backup."
+                    )
                 }
                 if request.skipsDeletions { token.skipsDeletionsThrough = end }
                 var records: [SyncRecord] = []

@@ -31,7 +31,9 @@ struct Projection {
             try judge(&batch)
             var linking: TouchedRecords = batch
             try forEach(batch.names) { record in
-                guard try RowProjection(session).write(record) else { return }
+                let isInserted: Bool = try RowProjection(session).write(record)
+                try ValueRepair(session).answer(for: record)
+                guard isInserted else { return }
                 for name in try session.dependents.takeLinks(to: record.name) { linking.insert(name) }
             }
             try forEach(linking.names, LinkProjection(session).write)
@@ -103,7 +105,8 @@ struct Projection {
         return found
     }
 
-    private func remove(_ names: [String]) throws {
+    /// Takes away the rows of those records that are dead.
+    func remove(_ names: [String]) throws {
         var rows: [String: [(row: Int64, name: String)]] = [:]
         try forEach(names) { record in
             guard record.isDead, record.isShown, let row = record.row,

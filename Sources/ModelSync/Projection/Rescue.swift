@@ -87,6 +87,7 @@ struct Rescue {
     }
 
     private func keep(_ owner: LocalRecord) throws {
+        guard !owner.isGivenUp else { return }
         try session.edit(owner) { $0.setDeleted(false, .weak()) }
         owner.flags.insert(.isUnseen)
         try session.setDead(owner, false)

@@ -15,6 +15,8 @@ package final class Replica: @unchecked Sendable {
     let arrivals = Broadcast<SyncEvent>()
     private let database: Database
     private let rules: any SyncRules
+    /// The store's ``SyncState/Key/enrolment`` when this engine was made, or last moved it.
+    private let enrolment = Locked<String?>(nil)
 
     package init(_ container: ModelContainer, storeName: String?, rules: any SyncRules, inlineLimit: Int)
         throws
@@ -45,20 +47,42 @@ package final class Replica: @unchecked Sendable {
             versions: container.plannedVersions + [part.classes], stored: memory.formerNames, rules: rules)
         database.unsavedLinks.isNoting.store(true, ordering: .relaxed)
         var unreported = Tally()
-        try transaction(&unreported, isFirst: true) { _ in }
+        try transaction(&unreported, isFirst: true) { session in
+            let known: String? = try session.state[.enrolment]
+            let present: String = known ?? UUID().uuidString
+            if known == nil { try session.state.set(.enrolment, to: present) }
+            enrolment.withLock { $0 = present }
+        }
     }
 
     func state(_ key: SyncState.Key) throws -> String? {
         try read { try SyncState($0.connection)[key] }
     }
 
-    /// Has the next sync compare every record with the server's. It can then be another server, or must be the same.
-    package func forgetRevisions(andServer: Bool) throws {
+    /// Has the next sync compare every record with the server's.
+    package func forgetRevisions() throws {
+        try writeTables(Self.forgetRevisions)
+    }
+
+    /// Frees the store from its server. Every other engine of the store stops, since its server may be the old one.
+    func leaveServer() throws {
+        let next: String = UUID().uuidString
         try writeTables { connection in
-            try RecordTable(connection).forgetRevisions()
-            try SyncState(connection).set(.token, to: nil)
-            if andServer { try SyncState(connection).set(.server, to: nil) }
+            try Self.forgetRevisions(connection)
+            try SyncState(connection).set(.server, to: nil)
+            try SyncState(connection).set(.enrolment, to: next)
         }
+        enrolment.withLock { $0 = next }
+    }
+
+    /// Returns false if the store has come to have a third server.
+    func join(_ server: String, replacing known: String?) throws -> Bool {
+        try writeTables { connection in
+            guard try SyncState(connection)[.server] == known else { return }
+            if known != nil { try Self.forgetRevisions(connection) }
+            try SyncState(connection).set(.server, to: server)
+        }
+        return try state(.server) == server
     }
 
     /// The number of the last upload that the server has yet to list among its changes.
@@ -118,12 +142,24 @@ package final class Replica: @unchecked Sendable {
     }
 
     func read<Result>(_ body: (RowReader) throws -> Result) throws -> Result {
-        try explainingErasure { try database.read(from: store, body) }
+        try explainingErasure {
+            try database.read(from: store) { reader in
+                let result: Result = try body(reader)
+                // No enrolment ever comes back, so the one that is there after the read was there during it.
+                try checkEnrolment(in: reader.connection)
+                return result
+            }
+        }
     }
 
     /// A transaction that changes no record's content, and so need capture nothing.
     func writeTables(_ body: (Connection) throws -> Void) throws {
-        _ = try explainingErasure { try database.write(to: [store]) { try body($0[0].reader.connection) } }
+        _ = try explainingErasure {
+            try database.write(to: [store]) { transactions in
+                try checkEnrolment(in: transactions[0].reader.connection)
+                try body(transactions[0].reader.connection)
+            }
+        }
     }
 
     func transaction(_ tally: inout Tally, isFirst: Bool = false, _ body: (Session) throws -> Void) throws {
@@ -133,12 +169,26 @@ package final class Replica: @unchecked Sendable {
                 let session = Session(
                     transactions[0], types: types, rules: rules, inlineLimit: inlineLimit,
                     stage: Stage(of: transactions[0].reader.view), tally: tally)
+                if !isFirst { try checkEnrolment(in: session.reader.connection) }
                 try session.run(isFirst: isFirst, body)
                 result = session.tally
             }
         }
         tally = result
         if arrivals.hasListeners, let event = SyncEvent(commit, types, store) { arrivals.send(event) }
+    }
+
+    private static func forgetRevisions(_ connection: Connection) throws {
+        try RecordTable(connection).forgetRevisions()
+        try SyncState(connection).set(.token, to: nil)
+    }
+
+    private func checkEnrolment(in connection: Connection) throws {
+        guard try SyncState(connection)[.enrolment] != enrolment.withLock({ $0 }) else { return }
+        throw SyncError(
+            .unsupportedContainer,
+            "The store was erased, or another engine has moved it to its own server. It may be another account's now, "
+                + "so this engine has stopped.")
     }
 
     private func explainingErasure<Result>(if hasTables: Bool = true, _ body: () throws -> Result) throws

@@ -70,6 +70,7 @@ final class Session {
         var new: Record = old
         try change(&new)
         guard new != old else { return }
+        if record.revision != nil && !record.isUnsent { record.serverBody = try record.body ?? old.body() }
         record.flags.insert(.serverLacksValues)
         if try replace(record, with: new) { record.flags.insert(.hasNews) }
     }

@@ -23,6 +23,8 @@ final class LocalRecord {
         /// A user made it here with an identity, and the server is not known to have it. Deleting it says nothing of the
         /// model that another device has made with that identity.
         static let isOnlyHere = Flags(rawValue: 512)
+        /// The next upload compares the server's copy of each large value with this device's.
+        static let serverHasDamage = Flags(rawValue: 1_024)
 
         let rawValue: Int64
     }
@@ -47,6 +49,8 @@ final class LocalRecord {
     var ownDeletion: Int64?
     /// The body as it was when the row went, if the record has changed since. An undo brings back those values.
     var formerBody: Data?
+    /// The server's copy while this one differs, if that is known. Reverting goes back to it.
+    var serverBody: Data?
     /// `nil` if the content has changed since it was encoded.
     var body: Data?
     var isDirty: Bool = false
@@ -58,6 +62,9 @@ final class LocalRecord {
     var hasValues: Bool { flags.contains(.hasValues) }
     /// Whether the record should have a row.
     var isLive: Bool { !isDead && hasValues }
+
+    /// Whether it is dead because its insertion was reverted, and no user deleted it.
+    var isGivenUp: Bool { isDead && flags.contains(.isOnlyHere) && ownDeletion == nil }
 
     /// Whether the server's copy is not what this device would send: the record, or if it is dead its tombstone.
     var isUnsent: Bool {

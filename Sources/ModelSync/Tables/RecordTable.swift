@@ -7,16 +7,17 @@ struct RecordTable {
     private typealias Flags = LocalRecord.Flags
 
     private static let select: String = #"""
-        SELECT id, name, type, row, flags, revision, edition, awaited, repairs, deadSince, ownDeletion, formerBody, body
+        SELECT id, name, type, row, flags, revision, edition, awaited, repairs, deadSince, ownDeletion, formerBody, body,
+          serverBody
         FROM "$sync.records" WHERE
         """#
     private static let byName: String = select + " name = ?1"
     private static let byRow: String = select + " type = ?1 AND row = ?2"
     private static let insert: String =
-        #"INSERT INTO "$sync.records" VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"#
+        #"INSERT INTO "$sync.records" VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)"#
     private static let update: String = #"""
         UPDATE "$sync.records" SET row = ?4, flags = ?5, revision = ?6, edition = ?7, awaited = ?8, repairs = ?9,
-          deadSince = ?10, ownDeletion = ?11, formerBody = ?12, body = ?13 WHERE id = ?1
+          deadSince = ?10, ownDeletion = ?11, formerBody = ?12, body = ?13, serverBody = ?14 WHERE id = ?1
         """#
     private static let isUnsent: String = "flags & 1"
 
@@ -47,7 +48,7 @@ struct RecordTable {
                 .integer(record.flags.rawValue), SQLValue(record.revision), .integer(record.edition),
                 SQLValue(record.awaited), .integer(record.repairs), SQLValue(record.deadSince),
                 SQLValue(record.ownDeletion), record.formerBody.map(SQLValue.blob) ?? .null,
-                .blob(record.body ?? Data()),
+                .blob(record.body ?? Data()), record.serverBody.map(SQLValue.blob) ?? .null,
             ])
             record.id = record.id ?? connection.lastRowID
         }
@@ -116,11 +117,11 @@ struct RecordTable {
 
     /// Notes that the server has accepted a record, unless that has changed since it was read. Returns whether it did.
     func markSent(_ sent: LocalRecord, as revision: String, upload: Int64) throws -> Bool {
-        var flags: Flags = sent.flags.subtracting([.isUnsent, .hasNews, .isOnlyHere])
+        var flags: Flags = sent.flags.subtracting([.isUnsent, .hasNews, .isOnlyHere, .serverHasDamage])
         flags.set(.serverHasValues, sent.isLive)
         flags.set(.serverLacksValues, !sent.isLive)
         try connection.run(
-            #"UPDATE "$sync.records" SET revision = ?3, flags = ?4, awaited = ?5 WHERE id = ?1 AND edition = ?2 AND +name = ?6"#,
+            #"UPDATE "$sync.records" SET revision = ?3, flags = ?4, awaited = ?5, serverBody = NULL WHERE id = ?1 AND edition = ?2 AND +name = ?6"#,
             [
                 SQLValue(sent.id), .integer(sent.edition), .text(revision), .integer(flags.rawValue),
                 .integer(upload),
@@ -140,7 +141,7 @@ struct RecordTable {
     /// Has every record compared with the server's.
     func forgetRevisions() throws {
         try connection.run(
-            #"UPDATE "$sync.records" SET flags = flags | ?1, edition = edition + 1, revision = NULL, repairs = 0 WHERE NOT flags & ?2"#,
+            #"UPDATE "$sync.records" SET flags = flags | ?1, edition = edition + 1, revision = NULL, serverBody = NULL, repairs = 0 WHERE NOT flags & ?2"#,
             [.integer(Flags([.isUnsent, .hasNews]).rawValue), .integer(Flags.isOnlyHere.rawValue)])
     }
 
@@ -157,6 +158,7 @@ struct RecordTable {
         record.ownDeletion = row[10].integer
         record.formerBody = row[11].blob
         record.body = row[12].blob ?? Data()
+        record.serverBody = row[13].blob
         return record
     }
 }

@@ -7,6 +7,8 @@ struct SyncState {
         case format
         /// The identity of the server that the store has joined.
         case server
+        /// Random text, which is new after an erasure and after a move to another server.
+        case enrolment
         case token
         /// Present once a download has reached the end of the server's changes.
         case hasDownloaded

@@ -11,7 +11,7 @@ enum SyncTables {
         #"""
         CREATE TABLE "$sync.records" (id INTEGER PRIMARY KEY, name TEXT NOT NULL, type TEXT NOT NULL, row INTEGER,
           flags INTEGER NOT NULL, revision TEXT, edition INTEGER NOT NULL, awaited INTEGER, repairs INTEGER NOT NULL,
-          deadSince INTEGER, ownDeletion INTEGER, formerBody BLOB, body BLOB NOT NULL)
+          deadSince INTEGER, ownDeletion INTEGER, formerBody BLOB, body BLOB NOT NULL, serverBody BLOB)
         """#,
         #"CREATE UNIQUE INDEX "$sync.byName" ON "$sync.records" (name)"#,
         #"CREATE INDEX "$sync.byRow" ON "$sync.records" (type, row) WHERE row IS NOT NULL"#,

@@ -20,24 +20,6 @@ package struct Exchange {
         self.server = server
     }
 
-    /// Throws unless the server is the one that the store syncs with. A store that has none takes this one.
-    nonisolated(nonsending) func join() async throws {
-        try Task.checkCancellation()
-        guard let known = try replica.state(.server) else {
-            let identity: String = try await server.identity()
-            return try replica.writeTables { try SyncState($0).set(.server, to: identity) }
-        }
-        let identity: String? = try await server.existingIdentity()
-        guard identity != known else { return }
-        throw SyncError(
-            .serverReset,
-            (identity == nil
-                ? "The server has no such database, or nothing has synced with it. "
-                : "The server's data was reset, or it is another database than this store synced with. ")
-                + "Check the address and the user first: rejoin() uploads all of this device's data there, "
-                + "for all of that database's users to read, and merges its data into this store.")
-    }
-
     /// Moves all the records that are waiting, both ways.
     package nonisolated(nonsending) mutating func catchUp() async throws {
         try await join()
@@ -135,8 +117,8 @@ package struct Exchange {
             var next: [Upload] = try read()
             while !next.isEmpty {
                 try Task.checkCancellation()
-                let batch: [Upload] = next.filter { !tally.isGivenUp($0.record.name) }
-                try await uploadLargeValues(of: batch)
+                let batch: [Upload] = try await uploadLargeValues(
+                    of: next.filter { !tally.isGivenUp($0.record.name) })
                 let records: [SyncRecord] = batch.filter { $0.problem == nil }.map(\.record)
                 let results: [UploadResult]
                 if records.count >= Self.overlapCount {
@@ -160,16 +142,6 @@ package struct Exchange {
             throw error
         }
         try settle()
-    }
-
-    private nonisolated(nonsending) mutating func uploadLargeValues(of batch: [Upload]) async throws {
-        for next in batch where next.problem == nil && !next.values.isEmpty {
-            do {
-                for (value, source) in next.values { try await upload(value, from: source) }
-            } catch let error as SyncError where error.kind == .badRecords {
-                next.problem = RecordProblem("the server refused its large value: \(error)")
-            }
-        }
     }
 
     private mutating func count(_ results: [UploadResult]) {

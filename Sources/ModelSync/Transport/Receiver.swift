@@ -103,6 +103,7 @@ struct Receiver {
         }
         record.revision = download.source.revision
         record.flags.set(.serverHasValues, server.hasValues && record.repairs < Self.repairLimit)
+        record.serverBody = record.isUnsent ? download.source.body : nil
         session.records.save(record)
         try Rescue(session, acts: true).reviewArrival(of: record, replacing: old)
         return true
@@ -111,14 +112,14 @@ struct Receiver {
     private func join(_ own: Record, with server: Record, into record: LocalRecord) throws {
         var own: Record = own
         // A user has made it here, with the name of a deleted one that this device had never heard of.
-        if record.revision == nil, record.flags.contains(.isUnseen), !server.hasValues,
-            !own.existence.isDeleted,
+        let isOnlyHere: Bool = record.flags.remove(.isOnlyHere) != nil
+        if isOnlyHere, !server.hasValues, !own.existence.isDeleted,
             own.existence.stamp > server.latestExistenceStamp, let type = session.types.models[record.type]
         {
             own = own.succeeding(server, ties: type.tiedFields)
         }
         // What was made and deleted here is not the model that the server has, unless a reply was lost.
-        if record.flags.remove(.isOnlyHere) != nil, record.isDead, server.hasValues,
+        if isOnlyHere, record.isDead, server.hasValues,
             server.existence != record.formerBody.flatMap({ try? Record(body: $0) })?.existence
         {
             own = server

@@ -10,7 +10,7 @@ final class Upload {
     let local: LocalRecord
     let record: SyncRecord
     /// The large values that the server must have first.
-    var values: [(value: LargeValue, source: ValueSource)] = []
+    var values: [(value: LargeValue, source: ValueSource?, attribute: AttributeProperty?)] = []
     /// Why it cannot be sent.
     var problem: RecordProblem?
 
@@ -98,17 +98,18 @@ extension Replica {
         }
     }
 
-    /// Checks the sizes, and finds the bytes of the large values. The server has those that this device has yet to download.
+    /// Checks the sizes, and finds the bytes of the large values. Those that the row never had are left to their own devices.
     private func prepare(_ upload: Upload, _ reader: RowReader, largestValue: Int) throws {
         let local: LocalRecord = upload.local
         guard upload.record.body.count > SyncRecord.sizeLimit || local.flags.contains(.hasLargeValues) else {
             return
         }
         let type: ModelType? = types.models[local.type]
+        func attribute(in field: String?) -> AttributeProperty? {
+            type?.modelClass.attributes.first { type?.field($0).names.contains(field ?? "") == true }
+        }
         func refuse(_ field: String?, _ size: Int, _ limit: Int) {
-            let attribute: AttributeProperty? = type?.modelClass.attributes.first {
-                type?.field($0).names.contains(field ?? "") == true
-            }
+            let attribute: AttributeProperty? = attribute(in: field)
             upload.problem = RecordProblem(
                 "this \(local.type) is too large: \(size) bytes, over the limit of \(limit)"
                     + (attribute.map { ". Its largest value is \($0.path)" } ?? ""), property: attribute?.name
@@ -122,7 +123,14 @@ extension Replica {
         for (field, cell) in cells {
             guard let value = cell.value.large else { continue }
             if value.size > largestValue { refuse(field, value.size, largestValue) }
-            if let source = try source(of: value, in: local, reader) { upload.values.append((value, source)) }
+            let source: ValueSource? = try source(of: value, in: local, reader)
+            let attribute: AttributeProperty? = attribute(in: field)
+            if try source != nil
+                || (local.isShown && attribute != nil
+                    && !Backlog(reader.connection).names(wanting: value).contains(local.name))
+            {
+                upload.values.append((value, source, attribute))
+            }
         }
     }
 

@@ -62,12 +62,18 @@ import SwiftData
             }
             draft.deletions[slot.name] = Deletion(device: device, owner: change.to)
         }
+        // Every device makes the default box for itself, and a user's deletion beats a row that no user has placed.
+        if before.subtracting(after).contains("S") && !before.contains("B") && draft.deletions["B"] == nil {
+            draft.deletions["B"] = Deletion(device: device, owner: "S")
+        }
         for name in after.subtracting(before) where !created.insert(name).inserted && isUndo {
             draft.deletions[name] = nil
             draft.restored.insert(name)
         }
         for (slot, value) in new.values where old.values[slot] != value {
-            if let replaced = old.values[slot] ?? (wasUnsaved.contains(slot.name) ? value : nil) {
+            // An undo can put a row in a list while an unfinished download has it in none.
+            let isPlaced = wasUnsaved.contains(slot.name) || (isUndo && before.contains(slot.name))
+            if let replaced = old.values[slot] ?? (isPlaced ? value : nil) {
                 draft.values[slot] = (draft.values[slot]?.from ?? replaced, value)
                 if isUndo && slot.field == .label { draft.undoneLabels.insert(slot.name) }
             } else if writes[slot]?.contains(where: { $0.value == value }) != true {

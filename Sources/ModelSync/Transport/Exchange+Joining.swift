@@ -1,0 +1,50 @@
+// A store syncs only with the server that it has joined.
+extension Exchange {
+    /// Throws unless the server is the store's, or was restored from that. A store that has none takes this one.
+    nonisolated(nonsending) func join() async throws {
+        try Task.checkCancellation()
+        guard let known = try replica.state(.server) else {
+            return try await adoptServer(replacing: nil)
+        }
+        let identity: String? = try await server.existingIdentity()
+        guard identity != known else { return }
+        guard try await server.isCopy(of: known) else { throw Self.wrongServer(isEmpty: identity == nil) }
+        try await adoptServer(replacing: known)
+    }
+
+    /// Has every record compared with the server's, after that has lost changes. It gets nothing that it has not had before.
+    nonisolated(nonsending) func recoverFromReset() async throws {
+        try await join()
+        try replica.forgetRevisions()
+    }
+
+    /// Runs `body`, and once more if it finds that the server was restored from a backup.
+    nonisolated(nonsending) mutating func mendingReset<Result>(
+        _ body: nonisolated(nonsending) (inout Exchange) async throws -> Result
+    ) async throws -> Result {
+        for _ in 0..<2 {
+            do {
+                return try await body(&self)
+            } catch let error as SyncError where error.kind == .serverReset {
+                try await recoverFromReset()
+            }
+        }
+        throw SyncError(.serverFailure, "The server keeps losing changes that it has listed. Sync again.")
+    }
+
+    /// Another engine may join the store to its own server meanwhile.
+    private nonisolated(nonsending) func adoptServer(replacing known: String?) async throws {
+        let identity: String = try await server.identity()
+        guard try replica.join(identity, replacing: known) else { throw Self.wrongServer(isEmpty: false) }
+    }
+
+    private static func wrongServer(isEmpty: Bool) -> SyncError {
+        SyncError(
+            .wrongServer,
+            (isEmpty
+                ? "The server has no such database, or nothing has synced with it. "
+                : "It is another database than this store syncs with, or its data was reset. ")
+                + "Nothing was sent. Check the address and the user. For another account, use another store, or erase this one."
+        )
+    }
+}

@@ -1,0 +1,92 @@
+import Foundation
+import ModelSync
+import SwiftData
+import SwiftDataSQLite
+import Synchronization
+import TestSupport
+import Testing
+
+/// A store syncs only with the server that it has joined.
+@Suite(.timeLimit(.minutes(20))) struct AccountTests {
+    let first: LocalSyncServer
+    let second: LocalSyncServer
+
+    init() throws {
+        (first, second) = (try LocalSyncServer(), try LocalSyncServer())
+    }
+
+    func titles(on server: any SyncServer) async throws -> [String] {
+        let newcomer = try Device(server)
+        try await newcomer.sync()
+        return try newcomer.titles
+    }
+
+    @Test(arguments: [true, false], [true, false]) func anEngineStopsOnceItsStoreIsAnotherAccounts(
+        hasSynced: Bool, isErased: Bool
+    ) async throws {
+        let old = try Device(first)
+        if hasSynced { try await old.sync() }
+        if isErased { try old.store.open(Note.self).container.erase() }
+        let new = try Device(second, store: old.store)
+        if !isErased { try new.engine.rejoin() }
+        try new.context.saved(Note("private"))
+        let error = await #expect(throws: SyncError.self) { try await old.engine.run() }
+        #expect(error?.kind == .unsupportedContainer)
+        #expect(throws: SyncError.self) { try old.engine.rejoin() }
+        try await new.sync()
+        #expect(try await [titles(on: first), titles(on: second)] == [[], ["private"]])
+    }
+
+    @Test func aRunThatIsUnderWayStopsToo() async throws {
+        let server = Switched(first)
+        let old = try Device(server)
+        let run = Task { [engine = old.engine] in try await engine.run() }
+        for await _ in server.waits.stream { break }
+        try old.store.open(Note.self).container.erase()
+        let new = try Device(second, store: old.store)
+        new.context.insert(Note("private"))
+        try await new.sync()
+        await #expect(throws: SyncError.self) { try await run.value }
+        #expect(try await titles(on: first).isEmpty)
+    }
+
+    @Test func ofTwoEnginesThatJoinAtOnceOneIsRefused() async throws {
+        let one = try Device(first)
+        try one.context.saved(Note("a"))
+        let other = try Device(second, store: one.store)
+        let tasks = [one.engine, other.engine].map { engine in Task { try await engine.sync() } }
+        var kinds: [SyncError.Kind?] = []
+        for task in tasks {
+            if case .failure(let error) = await task.result { kinds.append((error as? SyncError)?.kind) }
+        }
+        #expect(kinds == [.wrongServer])
+        #expect(try await titles(on: first) + titles(on: second) == ["a"])
+    }
+
+    @Test(arguments: [true, false]) func anErasureDuringADownloadIsExplained(hasSuccessor: Bool) async throws
+    {
+        let writer = try Device(first)
+        for number in 0...SyncRecord.batchLimit { writer.context.insert(Note("\(number)")) }
+        try await writer.sync()
+        let device = try Device(first)
+        let error = await #expect(throws: SyncError.self) {
+            try await device.engine.sync { [container = device.context.container] _ in
+                try? container.erase()
+                if hasSuccessor { _ = try? SyncEngine(container: container, server: second) }
+            }
+        }
+        #expect(error?.description.contains("erased") == true)
+        #expect(try device.titles.isEmpty)
+    }
+
+    @Test func aSyncRunsOnNoneOfThePoolsThreads() async throws {
+        let device = try Device(first)
+        try device.context.saved(Note("a"))
+        let executors = Mutex<Set<Bool>>([])
+        try await device.engine.sync { _ in
+            let isOwn = withUnsafeCurrentTask { $0?.unownedTaskExecutor != nil }
+            _ = executors.withLock { $0.insert(isOwn) }
+        }
+        #expect(executors.withLock { $0 } == [true])
+    }
+}
