@@ -14,7 +14,10 @@ import SwiftData
         /// Whether edits that cancelled each other before their save gave it. That writes nothing, unless another device's
         /// value arrived meanwhile.
         var mayBeNoChange = false
-        var isReplaced = false
+        /// The devices whose users saw it, and saved another.
+        var replacers: Set<Int> = []
+
+        var isReplaced: Bool { !replacers.isEmpty }
     }
 
     /// A row that a user deleted, either itself or with the list that showed it.
@@ -51,7 +54,8 @@ import SwiftData
         let (before, after) = (Set(old.stored), Set(new.stored))
         let wasUnsaved = Set(draft.deletions.keys)
         for name in before.subtracting(after) {
-            draft.restored.remove(name)
+            // Undoing an unsaved undo leaves the deletion that there was.
+            guard draft.restored.remove(name) == nil || !isUndo || deletions[name]?.contains(where: { $0.device == device && !$0.isTakenBack }) != true else { continue }
             draft.deletions[name] = Deletion(
                 device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
         }
@@ -81,6 +85,17 @@ import SwiftData
             }
         }
         drafts[device] = draft
+        if isUndo && old == new { noteHiddenUndo(on: device, besides: after) }
+    }
+
+    /// An undo that shows no change may have been of the device's own edit of a row that sync has since removed.
+    private mutating func noteHiddenUndo(on device: Int, besides shown: Set<String>) {
+        for (slot, all) in writes where !shown.contains(slot.name) {
+            for write in all where write.replacers.contains(device) {
+                writes[slot]?.append(Write(value: write.value, device: device, mayBeNoChange: true))
+                if slot.field == .label { lastLabels[slot.name] = .some(nil) }
+            }
+        }
     }
 
     /// Whether the next save can give a row a position: one that an undo has put back where sync has since taken it from.
@@ -119,7 +134,7 @@ import SwiftData
         if !all.contains(where: { $0.value == value }) { all.append(Write(value: value, device: nil)) }
         let candidates = all.indices.filter { all[$0].value == value }
         for index in candidates where candidates.count == 1 || all[index].device ?? device == device {
-            all[index].isReplaced = true
+            all[index].replacers.insert(device)
         }
         writes[slot] = all
     }
