@@ -61,6 +61,27 @@ import Testing
         }
     }
 
+    @Test func aRestoredRowIsNoNewOneAfterTheServerIsRestored() async throws {
+        let phone = try seededDevice(linked: false)
+        try await cloud.settle()
+        let tablet = try cloud.makeDevice(copying: phone)
+        let backup = try await cloud.backUp()
+        let other = Menu()
+        other.role = ""
+        try tablet.context.saved(other).$children.append(tablet.context.only(Link.self) { $0.key == "B" })
+        try tablet.context.save()
+        for device in [tablet, phone] {
+            device.context.delete(try device.context.only(Link.self) { $0.key == "B" })
+            try device.context.save()
+        }
+        try await phone.sync()
+        try phone.engine.restore(#require(phone.engine.recentlyDeleted().first))
+        try await cloud.restore(backup)
+        try await tablet.sync()
+        try await cloud.settle()
+        #expect(try phone.context.only(Link.self) { $0.key == "B" }.menu?.role == "")
+    }
+
     @Test(arguments: [true, false]) func aUserCanMakeADeletedRowAgainOnADeviceThatNeverHadIt(linked: Bool)
         async throws
     {

@@ -241,6 +241,28 @@ import Testing
         for app in apps { #expect(try app.view().lists == ["S": ["B"], "B": ["J2"]]) }
     }
 
+    @Test func aRowThatAwaitsItsValueIsNotTakenByASecondCascade() async throws {
+        let cloud = SimulatedCloud(seed: 1)
+        let apps = try (0..<2).map { _ in
+            Pantry<PantryV1>(
+                device: try cloud.makeDevice(for: PantryV1.Shelf.self), linksBoxes: true, linksJars: true)
+        }
+        apps[0].makeShelf("S")
+        for (name, owner) in [("B1", "S"), ("B2", "S"), ("J", "B1")] {
+            try apps[0].put(name, in: owner, at: 0)
+        }
+        try await cloud.settle()
+        try apps[0].set(.photo, of: "J", to: 1)
+        try apps[0].put("J", in: "B2", at: 0)
+        try await apps[0].device.push()
+        for box in ["B1", "B2"] {
+            try apps[1].delete(box, from: nil)
+            try await apps[1].device.push()
+        }
+        try await cloud.settle()
+        for app in apps { #expect(try app.view().lists == ["S": ["B2"], "B2": ["J"]]) }
+    }
+
     @Test(arguments: [true, false]) func anUnsavedEditOfAGroupStaysWhole(isRead: Bool) async throws {
         let cloud = SimulatedCloud(seed: 1)
         let devices = try (0..<2).map { _ in try cloud.makeDevice(for: Binder.self) }

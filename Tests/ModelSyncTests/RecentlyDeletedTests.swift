@@ -135,6 +135,22 @@ import WorkerSupport
         #expect(try await race.result() == ["P: A C, Q: Z"])
     }
 
+    @Test(arguments: Race.forms) func anEditThatWasSavedWithAnUndoOutlastsTheNextDeletion(form: Form)
+        async throws
+    {
+        let race = try await Race(form)
+        race.undoManager.beginUndoGrouping()
+        try race.deleteP(on: race.phone)
+        race.undoManager.endUndoGrouping()
+        try await race.pair.cloud.settle()
+        race.undoManager.undo()
+        race.phone.context.undoManager = nil
+        try race.rename("B", to: "b", on: race.phone)
+        try race.deleteP(on: race.phone)
+        try restoreAll(on: race.phone)
+        #expect(try await race.result() == ["P: A b C, Q: Z"])
+    }
+
     @Test func valuesAreKeptFor30Days() async throws {
         let race = try await Race(.direct)
         try race.deleteP(on: race.phone)

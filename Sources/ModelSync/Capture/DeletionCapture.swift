@@ -30,6 +30,7 @@ struct DeletionCapture {
 
     func run() throws {
         let deleted: Set<String> = Set(all.map(\.name))
+        try keepUnseenRecords(below: deleted)
         var taken: [String: Taken] = [:]
         for (name, edit, cascade) in all {
             try session.records.trim()
@@ -58,6 +59,23 @@ struct DeletionCapture {
                 mark.markedLink = parent.flatMap { taken[$0]?.markedLink }
                 mark.through = try through.flatMap { try link($0, of: parent) }
                 try session.edit(record) { $0.mark(field, with: mark) }
+            }
+        }
+    }
+
+    /// A record that has escaped one cascade still has its mark, which would hold again once its parent is dead. If this
+    /// deletion has not taken it, as when its row awaits a large value, the mark is overruled.
+    private func keepUnseenRecords(below deleted: Set<String>) throws {
+        var waiting: [String] = all.map(\.name)
+        while let parent = waiting.popLast() {
+            for name in try session.dependents.names(of: parent, .mark) where !deleted.contains(name) {
+                guard let child = try session.records[name], !child.isDead, case let content = child.content,
+                    content.cells.values.compactMap(\.mark).contains(where: {
+                        $0.parent == parent && $0.stamp > content.existence.stamp
+                    })
+                else { continue }
+                try session.edit(child) { $0.setDeleted(false, .weak()) }
+                waiting.append(name)
             }
         }
     }

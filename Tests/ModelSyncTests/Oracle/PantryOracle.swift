@@ -55,7 +55,10 @@ import SwiftData
         let wasUnsaved = Set(draft.deletions.keys)
         for name in before.subtracting(after) {
             // Undoing an unsaved undo leaves the deletion that there was.
-            guard draft.restored.remove(name) == nil || !isUndo || deletions[name]?.contains(where: { $0.device == device && !$0.isTakenBack }) != true else { continue }
+            guard
+                draft.restored.remove(name) == nil || !isUndo
+                    || deletions[name]?.contains(where: { $0.device == device && !$0.isTakenBack }) != true
+            else { continue }
             draft.deletions[name] = Deletion(
                 device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
         }
