@@ -88,10 +88,12 @@ public final class SyncEngine: Observable, Sendable {
         -> SyncReport
     {
         try await exchange(progress: progress) { exchange in
-            try await exchange.mendingReset { try await $0.catchUp() }
-            try await exchange.downloadLargeValues()
-            // A value that could not be downloaded is asked for in its record.
-            if !exchange.tally.problems.isEmpty { try await exchange.upload() }
+            try await exchange.mendingReset { exchange in
+                try await exchange.catchUp()
+                try await exchange.downloadLargeValues()
+                // A value that could not be downloaded is asked for in its record.
+                if !exchange.tally.problems.isEmpty { try await exchange.upload() }
+            }
             try replica.forgetDeleted(olderThan: Self.keepingPeriod)
             return try exchange.tally.result()
         }

@@ -34,7 +34,10 @@ extension CouchDBSyncServer: LargeValueServer {
     public func piece(at index: Int, of value: LargeValue) async throws -> Data? {
         let response: CouchDBClient.Response = try await client.send("GET", Self.path(index, value))
         guard !response.isNotFound else { return nil }
-        guard response.status == 200 else { throw client.failure(response) }
+        // A portal's page must not be taken for a damaged piece.
+        guard response.status == 200,
+            response.header("Content-Type")?.hasPrefix("application/octet-stream") == true
+        else { throw client.failure(response) }
         return response.body
     }
 

@@ -50,6 +50,50 @@ import Testing
         #expect(try await titles(on: first).isEmpty)
     }
 
+    /// What is behind one address changes, as when another user signs in.
+    final class Routed: SyncServer {
+        let base: Mutex<any SyncServer>
+        let waits = AsyncStream<Void>.makeStream()
+        let resumptions = AsyncStream<Void>.makeStream()
+
+        init(_ base: any SyncServer) {
+            self.base = Mutex(base)
+        }
+
+        func identity() async throws -> String { try await base.withLock { $0 }.identity() }
+        func upload(_ records: [SyncRecord]) async throws -> [UploadResult] {
+            try await base.withLock { $0 }.upload(records)
+        }
+
+        func changes(since token: String?, limit: Int) async throws -> ChangePage {
+            try await base.withLock { $0 }.changes(since: token, limit: limit)
+        }
+
+        func changes(_ request: ChangeRequest) async throws -> ChangePage {
+            if request.pollInterval != nil {
+                waits.continuation.yield()
+                for await _ in resumptions.stream { break }
+                try Task.checkCancellation()
+            }
+            return try await changes(since: request.token, limit: request.limit)
+        }
+    }
+
+    @Test(arguments: [true, false]) func aRunEndsWhenAnotherServerTakesItsAddress(saves: Bool) async throws {
+        let theirs = try Device(second)
+        theirs.context.insert(Note("theirs"))
+        try await theirs.sync()
+        let server = Routed(first)
+        let device = try Device(server)
+        try await device.engine.reclaimSpace()
+        let run = Task { [engine = device.engine] in try await engine.run() }
+        for await _ in server.waits.stream { break }
+        server.base.withLock { $0 = second }
+        if saves { try device.context.saved(Note("ours")) } else { server.resumptions.continuation.yield() }
+        #expect(await #expect(throws: SyncError.self) { try await run.value }?.kind == .wrongServer)
+        #expect(try await titles(on: second) == ["theirs"] && !device.titles.contains("theirs"))
+    }
+
     @Test func ofTwoEnginesThatJoinAtOnceOneIsRefused() async throws {
         let one = try Device(first)
         try one.context.saved(Note("a"))

@@ -131,6 +131,13 @@ import WorkerSupport
         #expect(results.map { "\($0)" } == [#"accepted(revision: "1-a")"#])
     }
 
+    @Test func aPortalsPageIsNoPiece() async throws {
+        let server = server(
+            try ScriptedHTTPServer([.json(200, "<html>", header: "Content-Type: text/html\r\n")]))
+        let value = try #require(LargeValue(text: String(repeating: "0", count: 64) + ":6"))
+        await #expect(throws: SyncError.self) { try await server.piece(at: 0, of: value) }
+    }
+
     @Test func aLockoutIsWaitedOut() async throws {
         let reason = "Account is temporarily locked due to multiple authentication failures"
         let http = try ScriptedHTTPServer([.json(403, #"{"error":"forbidden","reason":"\#(reason)"}"#)])

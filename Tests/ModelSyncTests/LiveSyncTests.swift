@@ -104,9 +104,9 @@ final class Switched: SyncServer {
                 busy.context.insert(Note("elsewhere"))
                 try await busy.sync()
             }
-            // CouchDB ends a long poll after 25 seconds, and the next one takes two calls.
+            // A server ends a wait after 25 seconds, and the next one takes two calls.
             let later = server.calls.load(ordering: .relaxed) - calls
-            #expect(later <= (kind == .local ? 0 : 2 * Int(start.duration(to: .now) / .seconds(25))))
+            #expect(later <= 2 * Int(start.duration(to: .now) / .seconds(25)))
             #expect(idle.engine.status.phase == .idle)
         }
     }

@@ -241,6 +241,20 @@ import Testing
         for app in apps { #expect(try app.view().lists == ["S": ["B"], "B": ["J2"]]) }
     }
 
+    @Test(arguments: Race.forms) func twoUndosThatRestoreOneRowSaveItOnce(form: Form) async throws {
+        let race = try await Race(form)
+        try race.move("B", to: "Q", on: race.tablet)
+        for name in ["P", "Q"] {
+            race.undoManager.beginUndoGrouping()
+            race.phone.context.delete(try race.phone.context.only(Board.self) { $0.name == name })
+            try race.phone.context.save()
+            race.undoManager.endUndoGrouping()
+            if name == "P" { try await race.pair.cloud.settle() }
+        }
+        for _ in 0..<2 { race.undoManager.undo() }
+        #expect(try await race.result() == ["P: A C, Q: Z B"])
+    }
+
     @Test func aRowThatAwaitsItsValueIsNotTakenByASecondCascade() async throws {
         let cloud = SimulatedCloud(seed: 1)
         let apps = try (0..<2).map { _ in

@@ -4,12 +4,24 @@ import SwiftData
 import SwiftDataSQLite
 import TestSupport
 import Testing
+import WorkerSupport
 
 /// A member who may only read gives up each kind of change.
 @Suite struct RevertTests {
-    struct ReadOnly: SyncServer {
-        let base: any SyncServer
+    struct ReadOnly: LargeValueServer {
+        let base: any LargeValueServer
 
+        func missingPieces(of value: LargeValue) async throws -> [Int] {
+            try await base.missingPieces(of: value)
+        }
+        func piece(at index: Int, of value: LargeValue) async throws -> Data? {
+            try await base.piece(at: index, of: value)
+        }
+        func largeValues() async throws -> Set<LargeValue> { try await base.largeValues() }
+        func store(_ piece: Data, at index: Int, of value: LargeValue) throws {
+            throw SyncError(.badRecords, "read only")
+        }
+        func remove(_ value: LargeValue) {}
         func identity() async throws -> String { try await base.identity() }
         func upload(_ records: [SyncRecord]) -> [UploadResult] {
             records.map { _ in .rejected(reason: "read only") }
@@ -65,5 +77,21 @@ import Testing
             #expect(try await reader.sync()[0] == 0)
             #expect(try text(reader, form) == "P: a B C, 3 cards")
         }
+    }
+
+    @Test(arguments: [true, false]) func aLargeValueComesBack(isFileMissing: Bool) async throws {
+        let server = try LocalSyncServer()
+        let owner = try Device(server, model: Clip.self)
+        owner.context.insert(Clip("a", video: Data(count: 5_000)))
+        try await owner.sync()
+        let reader = try Device(ReadOnly(base: server), model: Clip.self)
+        try await reader.sync()
+        let clip = try reader.context.only(Clip.self)
+        if isFileMissing { clip.video = Data(count: 6_000) } else { reader.context.delete(clip) }
+        try reader.context.save()
+        if isFileMissing { try reader.hideFiles(true) }
+        for problem in try #require(await reader.failure()).problems { try reader.engine.revert(problem) }
+        #expect(try await reader.sync() == [0, 0])
+        #expect(try reader.clips == owner.clips)
     }
 }

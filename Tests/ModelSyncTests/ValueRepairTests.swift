@@ -86,6 +86,28 @@ extension Device {
         #expect(try await newcomersClips(server) == one.clips)
     }
 
+    @Test func aServerThatTakesNoLargeValuesIsAProblem() async throws {
+        let one = try Device(LocalSyncServer(), model: Clip.self)
+        one.context.insert(Clip("a", video: Data(count: 5_000)))
+        try await one.sync()
+        let moved = try Device(Switched(LocalSyncServer()), store: one.store, model: Clip.self)
+        try moved.engine.rejoin()
+        #expect(await moved.failure()?.problems.map(\.property) == ["video"])
+    }
+
+    @Test func aDamagedFileIsNotCopiedToANewRow() async throws {
+        let (one, other) = try LargeValueTests().devices(LocalSyncServer())
+        one.context.insert(Clip("a", video: Data(count: 5_000)))
+        try await one.sync()
+        let folder = URL(filePath: one.store.url.path + "-external")
+        for name in try FileManager.default.contentsOfDirectory(atPath: folder.path) {
+            try Data(repeating: 1, count: 5_000).write(to: folder.appending(path: name))
+        }
+        other.context.insert(Clip("b", video: Data(count: 5_000)))
+        for device in [other, one] { try await device.sync() }
+        #expect(try one.clips.last == other.clips.last)
+    }
+
     @Test func anEditSendsAValueThatTheServerHasLost() async throws {
         let server = try LocalSyncServer()
         let one = try Device(server, model: Clip.self)

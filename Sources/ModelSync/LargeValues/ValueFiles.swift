@@ -48,6 +48,15 @@ struct ValueFiles {
         case .data(let data):
             return .blob(data)
         case .file(let file):
+            // A download is checked as it ends. Another row's file may have been damaged since it was hashed.
+            guard
+                try file == IncomingValue(large, for: reader.store).file
+                    || Digest.of(file: file) == large.digest
+            else {
+                try connection.run(
+                    #"DELETE FROM "$sync.files" WHERE file = ?1"#, [.text(file.lastPathComponent)])
+                return try self.column(for: value, attribute, in: transaction)
+            }
             guard attribute.isExternal else { return .blob(try Data(contentsOf: file)) }
             let column: SQLValue = try transaction.externalValue(copying: file)
             try remember(column, as: large)

@@ -43,6 +43,9 @@ extension SyncEngine {
             try await Exchange(replica: replica, server: server).recoverFromReset()
         } catch let other as SyncError where other.kind == .unreachable || other.kind == .serverFailure {
             return
+        } catch {
+            board.update { $0.note(error) }
+            throw error
         }
     }
 

@@ -134,7 +134,9 @@ extension Session {
         let keepsValues: Bool = isDead && record.hasValues && !record.type.utf8.contains(UInt8(ascii: "."))
         guard isDead != record.isDead || keepsValues != (record.deadSince != nil) else { return }
         // The server may have reclaimed its large values meanwhile, and an upload sends those that it lacks.
-        if record.isDead && !isDead && record.flags.contains(.hasLargeValues) {
+        if record.isDead && !isDead && record.flags.contains(.hasLargeValues)
+            && !record.flags.contains(.serverHasValues)
+        {
             record.flags.insert(.serverLacksValues)
         }
         record.flags.set(.isDead, isDead)

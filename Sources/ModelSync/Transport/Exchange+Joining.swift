@@ -12,6 +12,15 @@ extension Exchange {
         try await adoptServer(replacing: known)
     }
 
+    /// Comes before each upload, and between fetching a page and storing it. What is behind a server's address can change
+    /// at any time, as when another user signs in.
+    nonisolated(nonsending) func confirmServer() async throws {
+        guard let known = try replica.state(.server), try await server.existingIdentity() != known else {
+            return
+        }
+        throw SyncError(.serverReset, "The server is no longer the one that this sync began with.")
+    }
+
     /// Has every record compared with the server's, after that has lost changes. It gets nothing that it has not had before.
     nonisolated(nonsending) func recoverFromReset() async throws {
         try await join()

@@ -59,6 +59,7 @@ package struct Exchange {
             } else {
                 page = try await Page(after: token, from: server)
             }
+            if !page.records.isEmpty { try await confirmServer() }
             let isIdle: Bool = page.records.isEmpty && page.source.token == token
             let isLast: Bool = isIdle || !page.source.hasMore
             if !isLast && page.records.count >= Self.overlapCount {
@@ -117,9 +118,11 @@ package struct Exchange {
             var next: [Upload] = try read()
             while !next.isEmpty {
                 try Task.checkCancellation()
+                try await confirmServer()
                 let batch: [Upload] = try await uploadLargeValues(
                     of: next.filter { !tally.isGivenUp($0.record.name) })
                 let records: [SyncRecord] = batch.filter { $0.problem == nil }.map(\.record)
+                if batch.contains(where: { !$0.values.isEmpty }) { try await confirmServer() }
                 let results: [UploadResult]
                 if records.count >= Self.overlapCount {
                     async let reply: [UploadResult] = { [server] in

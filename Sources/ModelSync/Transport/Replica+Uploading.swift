@@ -40,9 +40,7 @@ extension Replica {
                     ? records.map(Upload.init)
                     : records.concurrentMap { local in Result { try Upload(local) } }.map { try $0.get() }
                 for upload in batch where upload.local.isLive {
-                    try prepare(
-                        upload, reader,
-                        largestValue: sendsLargeValues ? LargeValue.sizeLimit : SyncRecord.sizeLimit)
+                    try prepare(upload, reader, sendsLargeValues: sendsLargeValues)
                 }
                 return batch
             }
@@ -99,7 +97,7 @@ extension Replica {
     }
 
     /// Checks the sizes, and finds the bytes of the large values. Those that the row never had are left to their own devices.
-    private func prepare(_ upload: Upload, _ reader: RowReader, largestValue: Int) throws {
+    private func prepare(_ upload: Upload, _ reader: RowReader, sendsLargeValues: Bool) throws {
         let local: LocalRecord = upload.local
         guard upload.record.body.count > SyncRecord.sizeLimit || local.flags.contains(.hasLargeValues) else {
             return
@@ -122,7 +120,14 @@ extension Replica {
         }
         for (field, cell) in cells {
             guard let value = cell.value.large else { continue }
-            if value.size > largestValue { refuse(field, value.size, largestValue) }
+            let limit: Int = sendsLargeValues ? LargeValue.sizeLimit : SyncRecord.sizeLimit
+            if value.size > limit {
+                refuse(field, value.size, limit)
+            } else if !sendsLargeValues {
+                upload.problem = RecordProblem(
+                    "it has a large value from an earlier server, and this one is no LargeValueServer",
+                    property: attribute(in: field)?.name)
+            }
             let source: ValueSource? = try source(of: value, in: local, reader)
             let attribute: AttributeProperty? = attribute(in: field)
             if try source != nil

@@ -1,3 +1,6 @@
+import RowStore
+import SwiftData
+import SwiftDataSQLite
 import SyncMerge
 
 extension SyncEngine {
@@ -12,14 +15,30 @@ extension SyncEngine {
     public func revert(_ problem: SyncProblem) throws {
         var unreported = Tally()
         try replica.transaction(&unreported) { session in
-            guard let record = try session.records[problem.record], record.isUnsent else { return }
-            try session.revert(record)
+            guard let record = try session.records[problem.record] else { return }
+            try session.giveUpUnreadableValues(of: record)
+            if record.isUnsent { try session.revert(record) }
+            try Projection(session).run(.local)
+            try Projection(session).remove([record.name])
         }
         try showBacklog()
     }
 }
 
 extension Session {
+    /// An edit whose file is missing is still in the log, and not in the record.
+    fileprivate func giveUpUnreadableValues(of record: LocalRecord) throws {
+        guard let row = record.row, let type = types.models[record.type] else { return }
+        for (attribute, _) in unreadable.removeValue(forKey: record.name) ?? [] {
+            try log.forget(
+                reader.view.storedName(of: attribute.name, in: type.name), ofRow: row, in: type.name)
+            let column: SQLValue = try attribute.defaultColumn() ?? .null
+            try transaction.update(row, in: type.modelClass.table, columns: [attribute.column]) { _ in column
+            }
+            touch(record.name)
+        }
+    }
+
     fileprivate func revert(_ record: LocalRecord) throws {
         if var server = record.serverBody.flatMap({ try? Record(body: $0) }) {
             if !server.hasValues {
@@ -44,7 +63,5 @@ extension Session {
         record.serverBody = nil
         records.save(record)
         try backlog.clear(record.name, .transfer)
-        try Projection(self).run(.local)
-        try Projection(self).remove([record.name])
     }
 }

@@ -111,6 +111,12 @@ package struct EditLog {
             ])
     }
 
+    package func forget(_ property: String, ofRow row: Int64, in entity: String) throws {
+        try connection.run(
+            "DELETE FROM \(Self.table) WHERE entity = ?1 AND row = ?2 AND property = ?3",
+            [.text(entity), .integer(row), .text(property)])
+    }
+
     /// Runs `body` so that its writes are not noted.
     package func paused(_ body: () throws -> Void) throws {
         try setAuthor(.sync)

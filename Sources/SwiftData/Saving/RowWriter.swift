@@ -118,14 +118,19 @@ struct RowWriter {
             existing.insert($0)
         }
         for row in restored { try transaction.forgetCascade(to: row, in: modelClass.table) }
-        for offset in offsets where existing.contains(nodes[offset].record.reservedRow) {
-            try transaction.noteEdit(
-                of: EditLog.Note.existence, row: nodes[offset].record.key, in: modelClass.table, value: .null)
-            nodes[offset].record.unnamedParts = nil
+        // Two undos can each restore a model for one row, if sync brought that back between its two deletions.
+        offsets.removeAll { offset in
+            let record: _ModelRecord = nodes[offset].record
+            guard record.origin === store, !existing.insert(record.key).inserted else { return false }
+            record.unnamedParts = nil
             save.restoredWithRows.append(nodes[offset])
+            return true
         }
-        offsets.removeAll { existing.contains(nodes[$0].record.reservedRow) }
-        return rows.filter { !existing.contains($0) }
+        for node in save.restoredWithRows where node.record.modelClass === modelClass {
+            try transaction.noteEdit(
+                of: EditLog.Note.existence, row: node.record.key, in: modelClass.table, value: .null)
+        }
+        return offsets.map { nodes[$0].record.reservedRow }
     }
 
     private func value(of property: ModelProperty, in node: Node) throws -> SQLValue {

@@ -32,6 +32,8 @@ import SwiftData
         var values: [Slot: (from: String, to: String)] = [:]
         var deletions: [String: Deletion] = [:]
         var restored: Set<String> = []
+        /// The rows that an undo restored and that went again, with their unsaved edits.
+        var discarded: Set<String> = []
         var undoneLabels: Set<String> = []
     }
 
@@ -54,11 +56,15 @@ import SwiftData
         let (before, after) = (Set(old.stored), Set(new.stored))
         let wasUnsaved = Set(draft.deletions.keys)
         for name in before.subtracting(after) {
-            // Undoing an unsaved undo leaves the deletion that there was.
-            guard
-                draft.restored.remove(name) == nil || !isUndo
-                    || deletions[name]?.contains(where: { $0.device == device && !$0.isTakenBack }) != true
-            else { continue }
+            if draft.restored.remove(name) != nil {
+                // The row goes again before it was ever saved, so the deletion that there was still stands.
+                draft.discarded.insert(name)
+                if isUndo
+                    && deletions[name]?.contains(where: { $0.device == device && !$0.isTakenBack }) == true
+                {
+                    continue
+                }
+            }
             draft.deletions[name] = Deletion(
                 device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
         }
@@ -110,6 +116,8 @@ import SwiftData
         let draft = drafts.removeValue(forKey: device) ?? Draft()
         for name in draft.restored {
             broughtBack.insert(name)
+            // Its owner's deletion took the restored model, and what shows may be the row that sync brought back.
+            guard draft.discarded.isEmpty else { continue }
             for index in deletions[name]?.indices ?? 0..<0 where deletions[name]?[index].device == device {
                 deletions[name]?[index].isTakenBack = true
             }
@@ -120,7 +128,7 @@ import SwiftData
             let isRemoved =
                 [.owner, .place].contains(slot.field)
                 && draft.deletions[slot.name].map { $0.owner == nil } == true
-            let mayBeNoChange = change.from == change.to || isRemoved
+            let mayBeNoChange = change.from == change.to || isRemoved || draft.discarded.contains(slot.name)
             if !mayBeNoChange { replace(change.from, in: slot, on: device) }
             writes[slot, default: []].append(
                 Write(value: change.to, device: device, mayBeNoChange: mayBeNoChange))
