@@ -2,7 +2,7 @@ import Testing
 
 @MainActor @Suite struct IntentConvergenceTests {
     @Test func devicesEndWithWhatEachMeant() async throws {
-        for seed in ConvergenceTests.range(share: 2) {
+        for seed in ConvergenceTests.range(share: 5) {
             let history = PantryHistory(seed: seed)
             var faults: [String]
             do { faults = try await history.play() } catch { faults = ["\(error)"] }
@@ -11,12 +11,11 @@ import Testing
     }
 
     @Test func underCloudKitsRulesTheOracleFindsEachKindOfLoss() async throws {
-        var faults = ""
-        for seed in UInt64(0)..<16 {
-            faults += try await PantryHistory(seed: seed, keepsIntent: false).play().joined()
+        var unseen = ["is lost", "is in no list", "is doubled", "has a replaced"]
+        for seed in UInt64(0)..<32 where !unseen.isEmpty {
+            let faults = try await PantryHistory(seed: seed, keepsIntent: false).play().joined()
+            unseen.removeAll(where: faults.contains)
         }
-        for kind in ["is lost", "is in no list", "is doubled", "has a replaced"] {
-            #expect(faults.contains(kind))
-        }
+        #expect(unseen == [])
     }
 }
