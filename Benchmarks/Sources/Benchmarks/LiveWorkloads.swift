@@ -48,7 +48,7 @@ import SwiftData
         return Comparison(
             workload: "From a save to Observation on another device",
             values: samples.sorted { $0.0 / $0.1 < $1.0 / $1.1 }[25],
-            baseline: "a raw write and long poll", limit: 5)
+            baseline: "a raw write and long poll", limit: 2)
     }
 
     /// Each device adds rows and moves others. The baseline has the same documents written and read with no engine.

@@ -94,6 +94,10 @@ extension SyncEngine {
     private func uploadIfNeeded() async throws {
         guard try replica.hasUncapturedChanges() || replica.hasUnsentRecords() else { return }
         try await exchange { exchange in
+            async let confirmation: Void = Exchange(replica: replica, server: server).confirmServer()
+            _ = try replica.captureChanges(&exchange.tally)
+            try await confirmation
+            exchange.isJustConfirmed = true
             try await exchange.upload()
             exchange.tally.problems = [:]
             _ = try exchange.tally.result()

@@ -21,6 +21,18 @@ extension Exchange {
         throw SyncError(.serverReset, "The server is no longer the one that this sync began with.")
     }
 
+    /// A page that has one of the store's own records needs no request to show where it is from.
+    nonisolated(nonsending) func confirmServer(of page: [Download]) async throws {
+        // Any account can have a record that is named for what is in it.
+        let names: [String] = page.prefix(8).map(\.source.name).filter { !$0.contains(":") }
+        let isOwn: Bool =
+            try page.isEmpty
+            || replica.read { reader in
+                try names.contains { try RecordTable(reader.connection).record(named: $0)?.revision != nil }
+            }
+        if !isOwn { try await confirmServer() }
+    }
+
     /// Has every record compared with the server's, after that has lost changes. It gets nothing that it has not had before.
     nonisolated(nonsending) func recoverFromReset() async throws {
         try await join()

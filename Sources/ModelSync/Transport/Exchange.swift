@@ -14,6 +14,8 @@ package struct Exchange {
     var board: StatusBoard?
     var progress: (@Sendable (SyncReport) -> Void)?
     package var tally: Tally = Tally()
+    /// Whether the next batch can go without asking who the server is.
+    var isJustConfirmed: Bool = false
 
     package init(replica: Replica, server: any SyncServer) {
         self.replica = replica
@@ -59,7 +61,7 @@ package struct Exchange {
             } else {
                 page = try await Page(after: token, from: server)
             }
-            if !page.records.isEmpty { try await confirmServer() }
+            try await confirmServer(of: page.records)
             let isIdle: Bool = page.records.isEmpty && page.source.token == token
             let isLast: Bool = isIdle || !page.source.hasMore
             if !isLast && page.records.count >= Self.overlapCount {
@@ -118,7 +120,7 @@ package struct Exchange {
             var next: [Upload] = try read()
             while !next.isEmpty {
                 try Task.checkCancellation()
-                try await confirmServer()
+                if !exchange(&isJustConfirmed, with: false) { try await confirmServer() }
                 let batch: [Upload] = try await uploadLargeValues(
                     of: next.filter { !tally.isGivenUp($0.record.name) })
                 let records: [SyncRecord] = batch.filter { $0.problem == nil }.map(\.record)
