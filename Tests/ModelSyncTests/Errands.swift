@@ -67,7 +67,7 @@ enum ErrandsV2: VersionedSchema {
 
 enum ErrandsPlan: SchemaMigrationPlan {
     /// What the stage found in the new attribute and the new list of each note.
-    @TaskLocal static var didSee: @Sendable (String) -> Void = { _ in }
+    @TaskLocal static var findings: AsyncStream<String>.Continuation?
 
     static var schemas: [any VersionedSchema.Type] { [ErrandsV1.self, ErrandsV2.self] }
     static var stages: [MigrationStage] {
@@ -80,7 +80,7 @@ enum ErrandsPlan: SchemaMigrationPlan {
                 }
             } didMigrate: { context in
                 for note in try context.all(ErrandsV2.Note.self) {
-                    didSee("\(note.rating) \(note.items.map(\.text).joined())")
+                    findings?.yield("\(note.rating) \(note.items.map(\.text).joined())")
                     note.rating = 3
                     note.amount = amounts[note.title] ?? 0
                     note.$items.append(contentsOf: note.lines.map(ErrandsV2.Item.init))

@@ -3,7 +3,6 @@ import ModelSync
 import ModelSyncTesting
 import OrderedRelationship
 import SwiftData
-import Synchronization
 import TestSupport
 import Testing
 
@@ -65,11 +64,10 @@ import Testing
         try note(on: first).rating = 5
         try note(on: first).$items.append(ErrandsV2.Item("N"))
         for device in [first, tablet] { try await device.sync() }
-        let seen = Mutex<[String]>([])
-        _ = try ErrandsPlan.$didSee.withValue({ text in seen.withLock { $0.append(text) } }) {
-            try upgraded(tablet)
-        }
-        #expect(seen.withLock { $0 } == ["5 ABACN"])
+        let (seen, findings) = AsyncStream<String>.makeStream()
+        _ = try ErrandsPlan.$findings.withValue(findings) { try upgraded(tablet) }
+        findings.finish()
+        #expect(await seen.reduce([]) { $0 + [$1] } == ["5 ABACN"])
     }
 
     @Test(arguments: [true, false]) func theRowsThatAStageMakesOnTwoDevicesCountOnce(downloadsFirst: Bool)
