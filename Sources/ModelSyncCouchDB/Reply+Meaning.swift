@@ -45,7 +45,7 @@ extension HTTPExchange.Reply {
     /// How long the server asks to be left alone, up to a day. The header has seconds, or a date.
     var requestedPause: Duration? {
         guard let text = header("Retry-After")?.trimmingCharacters(in: .whitespaces) else { return nil }
-        let format: DateFormatter = DateFormatter()
+        let format = DateFormatter()
         (format.locale, format.dateFormat) = (
             Locale(identifier: "en_US_POSIX"), "EEE, dd MMM yyyy HH:mm:ss zzz"
         )
