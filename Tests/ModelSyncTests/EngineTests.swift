@@ -89,6 +89,18 @@ import WorkerSupport
         for device in [one, other] { #expect(try device.context.only(Ledger.self).postings?.count == 3) }
     }
 
+    /// If the syncs held the cooperative pool's threads, this test could not go on to release the lock.
+    @Test func syncsThatWaitForALockHoldUpNoOtherTask() async throws {
+        let server = try LocalSyncServer()
+        let devices = try (0...ProcessInfo.processInfo.activeProcessorCount).map { _ in try Device(server) }
+        let holders = try devices.map { try Connection(path: $0.store.url.path) }
+        for holder in holders { try holder.run("BEGIN IMMEDIATE") }
+        let syncs = devices.map(\.engine).map { engine in Task { try await engine.sync() } }
+        for device in devices { try await device.until { device.engine.status.phase == .syncing } }
+        for holder in holders { try holder.run("COMMIT") }
+        for sync in syncs { #expect(try await sync.value.uploaded == 0) }
+    }
+
     @Test func aSchemaThatBreaksCloudKitsRulesIsRefused() {
         #expect(message { try Device(server, model: TripsV2.Trip.self) }.contains("Trip.name is unique"))
     }

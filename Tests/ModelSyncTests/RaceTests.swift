@@ -91,6 +91,19 @@ import Testing
         #expect(try await race.result() == ["P: B C, Q: A Z"])
     }
 
+    @Test(arguments: Race.forms, [true, false]) func anUndoneRemovalKeepsADragThatArrivedBeforeItsSave(
+        form: Form, isSaved: Bool
+    ) async throws {
+        let race = try await Race(form)
+        try race.pair.list(race.phone).delete(race.pair.card("A", on: race.phone))
+        try race.move("A", to: "P", on: race.tablet)
+        try await race.tablet.push()
+        try await race.phone.pull()
+        if isSaved { try race.phone.context.save() }
+        race.undoManager.undo()
+        #expect(try await race.result() == ["P: B C A, Q: Z"])
+    }
+
     @Test(arguments: Race.forms, [true, false]) func anUnsavedMoveOutlivesADeletionThatArrives(
         form: Form, engineSeesIt: Bool
     ) async throws {

@@ -95,6 +95,18 @@ extension Device {
         #expect(await moved.failure()?.problems.map(\.property) == ["video"])
     }
 
+    @Test func aValueThatWasTooLargeForOneServerGoesToTheNext() async throws {
+        let one = try Device(Switched(LocalSyncServer()), model: Clip.self)
+        one.context.insert(Clip("a", video: Data(count: 3_500_000)))
+        #expect(await one.failure()?.problems.map(\.property) == ["video"])
+        let server = try LocalSyncServer()
+        let moved = try Device(server, store: one.store, model: Clip.self)
+        try moved.engine.rejoin()
+        try await moved.sync()
+        #expect(moved.engine.status.problems.isEmpty)
+        #expect(try await newcomersClips(server) == one.clips)
+    }
+
     @Test func aDamagedFileIsNotCopiedToANewRow() async throws {
         let (one, other) = try LargeValueTests().devices(LocalSyncServer())
         one.context.insert(Clip("a", video: Data(count: 5_000)))

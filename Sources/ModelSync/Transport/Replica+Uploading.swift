@@ -89,6 +89,10 @@ extension Replica {
             }
             for upload in uploads {
                 guard let problem = upload.problem else { continue }
+                if try session.takeLargeValuesOut(of: upload) {
+                    session.tally.hasConflicts = true
+                    continue
+                }
                 try session.report(problem, in: upload.record.name, type: upload.local.type, .transfer)
                 session.tally.unsendable.insert(upload.record.name)
             }
@@ -154,6 +158,26 @@ extension Session {
     /// Whether the record still has the revision that an upload replaced. A download may have brought a later one meanwhile.
     fileprivate func isStillBase(of upload: Upload) throws -> Bool {
         try records[upload.record.name]?.revision == upload.record.revision
+    }
+
+    /// A record can be too large because its values were put in it for an earlier server, which took none apart.
+    ///
+    /// Returns whether it had any such value.
+    fileprivate func takeLargeValuesOut(of upload: Upload) throws -> Bool {
+        guard upload.record.body.count > SyncRecord.sizeLimit, let record = try records[upload.record.name],
+            record.isShown, let row = record.row, let type = types.models[record.type],
+            let columns = try columns(ofRow: row, type)
+        else { return false }
+        var found: Bool = false
+        for attribute in type.modelClass.attributes where attribute.isExternal {
+            guard let old = record.content[type.field(attribute)]?.value, old.large == nil,
+                let new = try? files.value(of: columns[attribute.column], attribute), new.large != nil,
+                new.isSame(as: old)
+            else { continue }
+            try edit(record) { $0.write([(type.field(attribute), new)], .weak(version: stage.version)) }
+            found = true
+        }
+        return found
     }
 
     /// Sees to it that a record whose refusal brought no progress is not offered in the same way again.

@@ -15,7 +15,9 @@ extension SyncEngine {
     public func revert(_ problem: SyncProblem) throws {
         var unreported = Tally()
         try replica.transaction(&unreported) { session in
-            guard let record = try session.records[problem.record] else { return }
+            guard let record = try session.records[problem.record],
+                record.isUnsent || session.unreadable[record.name] != nil
+            else { return }
             try session.giveUpUnreadableValues(of: record)
             if record.isUnsent { try session.revert(record) }
             try Projection(session).run(.local)

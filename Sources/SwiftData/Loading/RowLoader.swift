@@ -225,6 +225,8 @@ struct RowLoader {
         }
         for (link, attributes) in record.modelClass.ties {
             if record.changed.contains(link.index) {
+                // A removal that is undone leaves the row in the same list, so a drag within that list still counts.
+                guard record.stale.contains(link.mask) || !record.holdsTarget(0, by: link) else { continue }
                 for tied in attributes where !record.changed.contains(tied.index) {
                     node.markChanged(tied.index)
                 }
