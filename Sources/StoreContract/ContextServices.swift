@@ -47,6 +47,17 @@ package protocol ContextServices: AnyObject {
     func atOneMoment(inStoreOf model: AnyObject, _ body: () -> Void)
     /// Returns a watch on some properties of a model type, or `nil` if the context cannot report their every change.
     func makeWatch(on keyPaths: [AnyKeyPath], of type: Any.Type) -> (any ModelWatch)?
+    /// The same for all the models of a type, new ones too. It also says which have changed.
+    func makeChangeLog(on keyPaths: [AnyKeyPath], of type: Any.Type) -> (any ChangeLog)?
+}
+
+/// Lists the models of one type that were inserted or deleted, or had one of some properties changed, by any means.
+package protocol ChangeLog: AnyObject {
+    /// Whether there are any, or what the unsaved deletions reach may have changed. Observation counts asking as a read.
+    var hasChanged: Bool { get }
+
+    /// Returns the models, and perhaps some more, and forgets them. `nil` means that any model may have changed.
+    func take() -> [AnyObject]?
 }
 
 /// Says whether any of some models has been deleted, or has had one of some properties changed, by any means.

@@ -34,6 +34,22 @@ import Testing
         #expect(try devices.map { try $0.context.outline().text } == [shown, shown])
     }
 
+    @Test(arguments: Rule.allCases) func aNewRowFollowsItsDraggedHeading(rule: Rule) async throws {
+        let cloud = rule.cloud(seed: 1)
+        let devices = try await makeDevices(2, in: cloud, seed: 1, names: ["A", "B"])
+        let sections = devices.map {
+            OrderedSections(OrderedList(in: $0.context, by: \Folder.position).filter { $0.superitem == nil })
+            { $0.$links }
+        }
+        sections[0].move(fromOffsets: [0], toOffset: 2, in: sections[0].rows())
+        sections[1].headings[0].$links.append(Folder("n"))
+        try await cloud.settle()
+        #expect(
+            sections.map { $0.headings.map { $0.name + $0.links.map(\.name).joined() } } == [
+                ["B", "An"], ["B", "An"],
+            ])
+    }
+
     @Test func everyNodeShowsOnceAtTheSamePlaceOnEveryDevice() async throws {
         var cycles = 0
         for seed in 0..<max(16, ConvergenceTests.seeds / 8) {
@@ -43,7 +59,7 @@ import Testing
             let devices = try await makeDevices(3, in: cloud, seed: seed, names: names)
             for step in 0..<50 {
                 let device = devices[Int(random.next() % 3)]
-                let outline = try device.context.outline()
+                let outline = try seed % 2 == 0 ? device.context.storedOutline() : device.context.outline()
                 let rows = outline.rows()
                 try #require(try rows.count == device.context.all(Folder.self).count, "seed \(seed)")
                 let picks = (0..<2).map { _ in Int(random.next() % UInt64(rows.count)) }
@@ -63,7 +79,8 @@ import Testing
             }
             try await cloud.settle()
             let outlines = try devices.map { try $0.context.outline() }
-            try #require(Set(outlines.map(\.text)).count == 1, "seed \(seed): the devices disagree")
+            let texts = outlines.map(\.text) + devices.map { $0.context.storedOutline().text }
+            try #require(Set(texts).count == 1, "seed \(seed): the devices disagree")
             try #require(outlines[0].rows().map(\.element.name).sorted() == names.sorted(), "seed \(seed)")
             cycles += outlines[0].repair().count
         }

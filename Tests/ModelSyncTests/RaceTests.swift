@@ -91,6 +91,70 @@ import Testing
         #expect(try await race.result() == ["P: B C, Q: A Z"])
     }
 
+    @Test(arguments: Race.forms) func anUnsavedDragGivesWayToAMoveOfARowThatWasThenDeleted(form: Form)
+        async throws
+    {
+        let race = try await Race(form)
+        let card = try race.pair.card("A", on: race.phone)
+        let list = try race.pair.list(race.phone, "Q")
+        list.insert(card, at: 0)
+        list.insert(Card("Y"), at: 0)
+        try race.phone.context.save()
+        list.delete(card)
+        try await race.phone.push()
+        try race.move("A", to: "P", on: race.tablet, saving: false)
+        try await race.tablet.pull()
+        try await race.tablet.push()
+        try race.phone.engine.restore(try #require(try race.phone.engine.recentlyDeleted().first))
+        #expect(try await race.result() == ["P: B C, Q: Y A Z"])
+    }
+
+    @Test(arguments: Race.forms) func undoingALaterEditLetsADeletionTakeNoMore(form: Form) async throws {
+        let race = try await Race(form)
+        let card = try race.pair.card("A", on: race.phone)
+        try race.deleteP(on: race.phone, saving: false)
+        try race.pair.list(race.tablet).append(Card("N"))
+        try await race.tablet.push()
+        try await race.phone.pull()
+        card.name = "a"
+        try race.phone.context.save()
+        race.undoManager.undo()
+        #expect(try await race.result() == ["P: N, Q: Z"])
+    }
+
+    @Test(arguments: Race.forms) func aDragAfterAnUndoGivesWayToAMoveThatArrives(form: Form) async throws {
+        let race = try await Race(form)
+        try race.deleteP(on: race.phone)
+        race.undoManager.undo()
+        try race.move("A", to: "P", on: race.phone, saving: false)
+        try race.pair.list(race.tablet, "Q").insert(race.pair.card("A", on: race.tablet), at: 0)
+        try race.pair.list(race.tablet, "Q").append(contentsOf: [Card](named: "X Y"))
+        try await race.tablet.push()
+        let key =
+            try race.pair.card("A", on: race.tablet).superitem?.position
+            ?? race.pair.card("A", on: race.tablet).position
+        try await race.phone.pull()
+        #expect(try await race.result() == ["P: B C, Q: A Z X Y"])
+        let card = try race.pair.card("A", on: race.tablet)
+        #expect(card.superitem?.position ?? card.position == key)
+    }
+
+    @Test(arguments: Race.forms) func anUnsavedDragOutlastsItsListsGoingAndComingBack(form: Form) async throws
+    {
+        let race = try await Race(form)
+        try race.deleteP(on: race.tablet)
+        try race.pair.list(race.phone).append(contentsOf: [Card](named: "M N"))
+        try await race.phone.push()
+        try await race.phone.pull()
+        try await race.tablet.push()
+        try race.move("M", to: "P", on: race.phone, saving: false)
+        try await race.phone.pull()
+        #expect(try race.text(on: race.phone) == "Q: Z, stray M, stray N")
+        try await race.tablet.sync()
+        try await race.phone.pull()
+        #expect(try await race.result() == ["P: N M, Q: Z"])
+    }
+
     @Test(arguments: Race.forms, [true, false]) func anUndoneRemovalKeepsADragThatArrivedBeforeItsSave(
         form: Form, isSaved: Bool
     ) async throws {

@@ -133,10 +133,10 @@ extension ModelContext {
         try context.save()
         let manager = context.startUndo()
         try context.outline().move([folders[2], folders[0]], under: folders[1], before: nil)
-        try context.outline().indent(folders[0])
+        try context.outline().indent(folders[2])
         try context.outline().children(of: nil).delete(folders[1])
         try context.save()
-        for text in ["", "B -C --A", "B -C -A", "A B C"] {
+        for text in ["", "B -A --C", "B -A -C", "A B C"] {
             try context.save()
             #expect(try context.outline().text == text)
             manager.undo()

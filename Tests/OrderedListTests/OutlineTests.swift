@@ -159,6 +159,73 @@ import Testing
         #expect(try context.outline().text == "A -b -a")
     }
 
+    @Test(arguments: [true, false]) func aSelectionKeepsItsOrderAndHierarchy(readsStore: Bool) throws {
+        _ = try make("A -B --C -D -E T")
+        let outline = try readsStore ? context.storedOutline() : context.outline()
+        outline.move(try ["C", "A", "B"].map(folder), under: try folder("T"), before: nil)
+        try expect("T -A --B ---C --D --E", outline, writes: 1)
+        #expect(try outline.outdent(["E", "B", "C", "D"].map(folder)))
+        try expect("T -A -B --C -D -E", outline, writes: 3)
+    }
+
+    @Test(arguments: [true, false]) func outdentingStaysInTheBranch(readsStore: Bool) throws {
+        _ = try make("A -a --x B")
+        let outline =
+            try readsStore
+            ? context.storedOutline(under: folder("A"))
+            : OrderedOutline([folder("a"), folder("x")], parent: \.parent, by: \.position)
+        #expect(try [outline.outdent(folder("x")), outline.outdent(folder("x"))] == [true, false])
+        outline.roots.append(Folder("n"))
+        #expect(try context.outline().text == "A -a -x -n B")
+    }
+
+    @Test(arguments: [true, false]) func aKeptOutlineFollowsAnUndo(readsStore: Bool) throws {
+        _ = try make("a b c")
+        let outline = try readsStore ? context.storedOutline() : context.outline()
+        let undoManager = UndoManager()
+        undoManager.groupsByEvent = false
+        context.undoManager = undoManager
+        undoManager.beginUndoGrouping()
+        try outline.indent(folder("b"))
+        undoManager.endUndoGrouping()
+        undoManager.undo()
+        #expect(outline.children(of: nil).map(\.name) == ["a", "b", "c"])
+        undoManager.beginUndoGrouping()
+        try outline.indent(folder("c"))
+        undoManager.endUndoGrouping()
+        #expect(outline.text == "a b -c")
+    }
+
+    @Test func deletingSparesANodeThatShowsElsewhere() throws {
+        _ = try make("A -hidden --x")
+        let outline = try OrderedOutline([folder("A"), folder("x")], parent: \.parent, by: \.position)
+        outline.delete([try folder("A")])
+        try context.save()
+        #expect(try context.outline().text == "x")
+    }
+
+    @Test(.disabled(if: Runtime.isApplesKind), arguments: 0..<4) func aViewHearsOfNodesThatItHasNeverSeen(
+        way: Int
+    )
+        throws
+    {
+        _ = try make("A -a --x")
+        let other = ModelContext(context.container)
+        let change = Change { _ = context.storedOutline().rows { _ in false } }
+        try folder("x").name = "y"
+        #expect(!change.hasHappened)
+        switch way {
+        case 0: context.insert(Folder("B"))
+        case 1: try other.saved(Folder("B"))
+        case 2: try folder("y").parent = nil
+        default:
+            try other.only(Folder.self) { $0.name == "a" }.parent = other.only(Folder.self) { $0.name == "x" }
+        }
+        try other.save()
+        #expect(change.hasHappened)
+        #expect(context.storedOutline().roots.count == 2)
+    }
+
     @Test func aDeepOutlineNeedsNoRecursion() throws {
         let folders = (0..<10_000).map { Folder("\($0)") }
         for folder in folders { context.insert(folder) }

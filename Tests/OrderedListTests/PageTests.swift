@@ -1,4 +1,5 @@
 import OrderedRelationship
+import OrderingCore
 import SwiftData
 import TestSupport
 import Testing
@@ -27,6 +28,75 @@ import Testing
         page.append(Card("X"))
         page.move([try fixture.card("F")], after: nil)
         try fixture.expect("A F D B E X")
+    }
+
+    @Test(arguments: Form.allCases) func aPageGivesItsNeighbors(form: Form) throws {
+        let list = try ListFixture(form, "A b C d E")
+        let forward = sequence(first: list.list.page(limit: 2), next: \.nextPage)
+        #expect(forward.map(\.elements.names) == ["A b", "C d", "E"])
+        let backward = sequence(
+            first: list.list.filter { $0.name < "a" }.lastPage(limit: 2), next: \.previousPage)
+        #expect(backward.map(\.elements.names) == ["C E", "A"])
+        let beyond = list.list.page(after: list.list.last, limit: 2)
+        #expect(
+            [beyond.previousPage, beyond.nextPage, list.list.nextPage].map(\.?.elements.names) == [
+                "d E", nil, nil,
+            ])
+    }
+
+    @Test(arguments: Form.allCases, 0..<4) func theNextPageOutlastsTheLastRow(form: Form, way: Int) throws {
+        let fixture = try ListFixture(form, "A B C D E F")
+        let page = fixture.list.page(limit: 3)
+        let last = page.entries[2]
+        switch way {
+        case 0: fixture.context.delete(last.element)
+        case 1: try fixture.arrive { $0.delete(atOffsets: [2]) }
+        case 2: try fixture.context.saved(Board("Q")).list(form).move(ids: [last.id], before: nil)
+        default: fixture.list.move(fromOffsets: [2], toOffset: 6)
+        }
+        try fixture.context.save()
+        var next = [page.nextPage]
+        if way < 3 {
+            next += [
+                fixture.list.page(after: last.element, limit: 3),
+                fixture.list.page(afterEntry: last.id, limit: 3),
+            ]
+        }
+        #expect(Set(next.map(\.?.elements.names)) == ["D E F"])
+    }
+
+    @Test(arguments: 0..<6) func aListWithNoOwnerPagesThroughLegacyValuesAndKeys(seed: UInt64) throws {
+        var random = SplitMix64(seed: seed)
+        let context = try ModelContext.inMemory(Post.self)
+        for number in 0..<24 {
+            let label = Label("\(number)")
+            label.wide = seed < 3 ? number : .random(in: -4...4, using: &random)
+            label.real = number == 5 ? [nil, .infinity, -.infinity][Int(seed % 3)] : Double(label.wide) / 2
+            context.insert(label)
+        }
+        try context.save()
+        let isReal = seed % 2 == 0
+        let list =
+            isReal
+            ? OrderedList(in: context, by: \Label.position, legacy: \.real)
+            : OrderedList(in: context, by: \Label.position, legacy: \.wide)
+        var expected = list.elements
+        #expect(expected.map(\.wide) == expected.map(\.wide).sorted() || isReal)
+        for round in 0..<6 {
+            let pages = Array(sequence(first: list.page(limit: 5), next: \.nextPage))
+            #expect(pages.flatMap(\.elements) == expected)
+            #expect(
+                sequence(first: list.lastPage(limit: 7), next: \.previousPage).reversed().flatMap(\.elements)
+                    == expected)
+            let start = 5 * (round % 4)
+            pages[round % 4].move(fromOffsets: [0], toOffset: 5)
+            expected.insert(expected.remove(at: start), at: start + 4)
+            expected.append(Label("new"))
+            round < 4 || Runtime.isIOS17 ? list.append(expected.last!) : context.insert(expected.last!)
+            #expect(list.last == expected.last)
+            try context.save()
+            #expect(list.elements == expected)
+        }
     }
 
     @Test func pagingByItemsVisitsEachRepeatOnce() throws {

@@ -4,6 +4,7 @@ import SwiftData
 /// An owner that has a list of each form.
 @Model public final class Board {
     public var name: String = ""
+    public var position: String = ""
 
     @Relationship(deleteRule: .cascade)
     @OrderedRelationship public var orderedCards: [OrderedCard]? = []

@@ -20,6 +20,10 @@ import SwiftData
 }
 
 extension ModelContext {
+    public func storedOutline(under folder: Folder? = nil) -> OrderedOutline<Folder> {
+        OrderedOutline(in: self, under: folder, parent: \.parent, by: \.position)
+    }
+
     public func outline() throws -> OrderedOutline<Folder> {
         OrderedOutline(try all(Folder.self), parent: \.parent, by: \.position)
     }

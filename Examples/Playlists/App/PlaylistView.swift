@@ -7,7 +7,7 @@ struct PlaylistView: View {
     let playlist: Playlist
     let others: [Playlist]
     @State private var favoritesOnly: Bool = false
-    @State private var selection: Set<Library.Entry.ID> = []
+    @State private var selection: Set<OrderedList<Song>.Entry.ID> = []
 
     var body: some View {
         let songs: OrderedList<Song> = playlist.shownSongs(favoritesOnly: favoritesOnly)
@@ -16,7 +16,7 @@ struct PlaylistView: View {
                 .onMove(perform: songs.move)
                 .onDelete(perform: songs.remove)
         }
-        .contextMenu(forSelectionType: Library.Entry.ID.self) { ids in
+        .contextMenu(forSelectionType: OrderedList<Song>.Entry.ID.self) { ids in
             if !ids.isEmpty {
                 ForEach(others) { other in
                     Button("Move to \(other.name)") {

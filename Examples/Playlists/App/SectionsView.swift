@@ -21,20 +21,21 @@ private struct ReorderableSections: View {
 
     var body: some View {
         List {
-            ForEach(library.playlists, id: \.sectionID) { playlist in
-                Section(playlist.name) {
-                    ForEach(playlist.$songs.entries) { entry in Text(entry.element.title) }
-                        .reorderable(collectionID: playlist.sectionID)
+            ForEach(library.headings.entries) { playlist in
+                Section(playlist.element.name) {
+                    ForEach(playlist.element.$songs.entries) { entry in Text(entry.element.title) }
+                        .reorderable(collectionID: playlist.id)
                 }
             }
         }
-        .reorderContainer(for: Library.Entry.self, in: ObjectIdentifier.self) { difference in
-            let anchor: Library.Entry.ID? =
+        .reorderContainer(for: OrderedList<Song>.Entry.self, in: OrderedList<Playlist>.Entry.ID.self) {
+            difference in
+            let anchor: OrderedList<Song>.Entry.ID? =
                 switch difference.destination.position {
                 case .before(let id): id
                 case .end: nil
                 }
-            library.move(difference.sources, to: difference.destination.collectionID, before: anchor)
+            library.move(ids: difference.sources, under: difference.destination.collectionID, before: anchor)
         }
         .navigationTitle("Songs")
     }
@@ -44,12 +45,12 @@ private struct FlattenedSections: View {
     let library: Library
 
     var body: some View {
-        let rows: [Library.Row] = library.rows
+        let rows: [Library.Row] = library.rows()
         List {
             ForEach(rows) { row in
                 switch row {
-                case .heading(let playlist): Text(playlist.name).bold().moveDisabled(true)
-                case .song(let entry): Text(entry.element.title)
+                case .heading(let entry): Text(entry.element.name).bold()
+                case .item(let entry): Text(entry.element.title)
                 }
             }
             .onMove { library.move(fromOffsets: $0, toOffset: $1, in: rows) }

@@ -7,29 +7,22 @@ import SwiftData
     var isExpanded: Bool = true
     var position: String = ""
     var parent: Genre?
-    /// Deleting a genre leaves its subgenres, at the top level.
     @Relationship(inverse: \Genre.parent) var subgenres: [Genre]? = []
 
     init(name: String) {
         self.name = name
     }
 
-    /// The tree that all the genres make.
-    static func outline(of genres: [Genre]) -> OrderedOutline<Genre> {
-        OrderedOutline(genres, parent: \.parent, by: \.position)
-    }
-
-    /// Adds a genre at the end of the top level.
-    static func add(named name: String, to outline: OrderedOutline<Genre>, in context: ModelContext) {
-        let genre: Genre = Genre(name: name)
-        context.insert(genre)
-        outline.roots.append(genre)
+    /// The tree of all the genres, or of those under one.
+    static func outline(in context: ModelContext, under genre: Genre? = nil) -> OrderedOutline<Genre> {
+        OrderedOutline(in: context, under: genre, parent: \.parent, by: \.position)
     }
 }
 
 extension OrderedOutline<Genre> {
-    /// Indents a genre, and opens its new parent so that it stays on screen.
-    func indentAndReveal(_ genre: Genre) {
-        if indent(genre) { parent(of: genre)?.isExpanded = true }
+    /// Indents genres, and opens their new parents so that they stay on screen.
+    func indentAndReveal(_ genres: [Genre]) {
+        guard indent(genres) else { return }
+        for genre in genres { genre.parent?.isExpanded = true }
     }
 }

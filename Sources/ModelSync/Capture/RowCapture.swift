@@ -222,6 +222,14 @@ struct RowCapture {
                 edits[property] = edit
             }
         }
+        // A row that was deleted, or whose list was, can be dragged in a list that it has left. That means nothing.
+        for (link, tied) in type.declared.ties
+        where edits[link] == nil && tied.contains(where: { edits[$0] != nil }) {
+            guard let seen = try value(of: link, in: values, named: record.name)?.link,
+                seen != record.link(type.field(link))
+            else { continue }
+            for attribute in tied { edits[attribute] = nil }
+        }
         if let last = edits.values.filter({ !$0.isWeak }).max(by: { $0.time < $1.time }) {
             for attribute in malformedAttributes(of: record, type) where edits[attribute] == nil {
                 edits[attribute] = last

@@ -8,6 +8,19 @@ struct TreeShape {
     let top: ([AnyObject], ListSession) -> AnyObject?
 }
 
+extension TreeShape {
+    /// The tree that an outline shows.
+    init<Node>(parent: ReferenceWritableKeyPath<Node, Node?>, column: _KeyColumn<Node>) {
+        self.init(
+            parent: { unsafeDowncast($0, to: Node.self)[keyPath: parent] },
+            clearParent: { node, _ in unsafeDowncast(node, to: Node.self)[keyPath: parent] = nil },
+            top: { cycle, _ in
+                let form = OwnerlessForm<Node>([], column)
+                return cycle.compactMap(form.rowBeforeDeletion).min(by: form.precedes)?.holder
+            })
+    }
+}
+
 /// Keeps the deletion of a node from taking the nodes that show above it.
 ///
 /// Sync can make B a child of C and C a child of B. That shows as C under B, but a cascade from C follows what is stored,

@@ -24,7 +24,7 @@ extension ListEditor {
             }
             let isHere: Bool = source === form && owner === order.list.owner
             if source === form && form.repetition == .any {
-                block += isHere ? offsets(of: [name]).map(Slot.moved) : [.added(holder, item: item)]
+                block += isHere ? order.offsets(named: [name]).map(Slot.moved) : [.added(holder, item: item)]
                 continue
             }
             // An item that has one place leaves it by joining this list. Any other row must be taken out.
@@ -33,6 +33,10 @@ extension ListEditor {
                     source.repetition == .any ? nil : source.holders(ofItem: item, atMost: .max)
                 source.detach(
                     shadowed?.filter { source.owner(of: $0) === owner } ?? [holder], from: owner, session)
+                // A list with no owner holds its items by no link, so nothing else would spare this one.
+                if let session, form.owned == nil, !source.isJoinable {
+                    source.cutCascade(through: holder, session)
+                }
                 session?.hasWritten = true
             }
             bring(item)

@@ -106,11 +106,15 @@ struct ListEditor {
 
     /// Puts some of the shown items in an order, and writes none of the others.
     func reorder(_ items: [AnyObject]) {
+        let present: [ObjectIdentifier] = rows.mapAll { $0.itemID }
+        let matches: [Int?] = Occurrences.match(
+            items.map(ObjectIdentifier.init), in: shown.map { present[$0] })
+        reorder(offsets: matches.compactMap { $0.map { shown[$0] } })
+    }
+
+    /// The same for the rows at some offsets, each of which is given once.
+    func reorder(offsets wanted: [Int]) {
         let all: [Row] = rows.mapAll { copy $0 }
-        let wanted: [Int] = Occurrences.match(
-            items.map(ObjectIdentifier.init), in: shown.map { all[$0].itemID }
-        )
-        .compactMap { $0.map { shown[$0] } }
         let sources: [Int?] = wanted.map { all[$0].kind == .newcomer ? nil : $0 }
         // Rows that stay anchor the others, so rows that were not mentioned are never written.
         var isMoved: [Bool] = Array(repeating: false, count: all.count)

@@ -38,35 +38,37 @@ struct Destination {
 
     /// A page has ends of its own. A filtered list has those of the whole.
     func gap(in editor: ListEditor, isPage: Bool) -> Int {
-        if let anchor, let offset = editor.offsets(of: [anchor]).first { return offset + (isAfter ? 1 : 0) }
+        if let anchor, let offset = editor.order.offsets(named: [anchor]).first {
+            return offset + (isAfter ? 1 : 0)
+        }
         if isPage { return editor.shown.gap(before: isStart ? 0 : .max) }
         return isStart ? 0 : editor.rows.count
     }
 }
 
-extension ListEditor {
-    /// The ascending offsets of the rows of this list that have some names.
-    func offsets(of names: [RowName]) -> [Int] {
+extension ListOrder {
+    /// The ascending offsets of the rows that have some names.
+    func offsets(named names: [RowName]) -> [Int] {
         var items: [AnyObject] = []
         var offsets: [Int] = []
         for name in names {
             switch name {
             case .item(let item): items.append(item)
             case .holder:
-                if let offset = name.holder(in: form).flatMap(order.offset(ofHolder:)) {
+                if let offset = name.holder(in: list.form).flatMap(offset(ofHolder:)) {
                     offsets.append(offset)
                 }
             }
         }
-        if !items.isEmpty { offsets += order.offsets(of: items).values.joined() }
+        if !items.isEmpty { offsets += self.offsets(of: items).values.joined() }
         return offsets.count > 1 ? Set(offsets).sorted() : offsets
     }
 }
 
 extension ListReference {
-    /// Whether a holder of this form is in this list. A list that has no owner is taken to have any.
+    /// Whether a holder of this form is in this list.
     func has(_ holder: AnyObject) -> Bool {
-        guard let form = form.owned else { return true }
+        guard let form = form.owned else { return form.mayHave(holder, in: owner) }
         return form.owner(of: holder).map { $0 === owner } ?? !form.knowsOwners
     }
 }

@@ -58,6 +58,22 @@ struct Condition<Model: PersistentModel> {
         }
     }
 
+    /// The same for an optional attribute, which counts as the value where it is `nil`.
+    static func compares<Value: Comparable & Codable & Sendable>(
+        optional keyPath: KeyPath<Model, Value?>, _ relation: PredicateExpressions.ComparisonOperator,
+        _ value: Value
+    ) -> Condition {
+        Condition {
+            Build.build_Comparison(
+                lhs: Build.build_NilCoalesce(lhs: member(keyPath, of: $0), rhs: Build.build_Arg(value)),
+                rhs: Build.build_Arg(value), op: relation)
+        }
+    }
+
+    static func isEmpty(_ keyPath: KeyPath<Model, String>) -> Condition {
+        Condition { Build.build_Equal(lhs: member(keyPath, of: $0), rhs: Build.build_Arg("")) }
+    }
+
     /// The predicate that all of some conditions make, or `nil` if there are none.
     static func all(_ conditions: Condition?...) -> Predicate<Model>? {
         func both(

@@ -4,14 +4,16 @@ import SwiftData
 
 /// Gives parts of one list without loading the rest. Each answer is `nil` if a fetch cannot give it.
 protocol RowSource {
-    /// Whether the stored key orders the rows as the list does. It does not while some have only a legacy value.
-    var isKeyed: Bool { get }
+    /// Whether fetches order the rows as the list does, as far as those at the ends show.
+    var isOrdered: Bool { get }
     /// How many rows the list shows.
     var count: Int? { get }
 
     /// The rows whose stored key reaches an edge's, nearest first. Rows with equal keys come in any order.
     func rows(from edge: Row?, isForward: Bool, limit: Int) -> [Row]?
     func haveEqualKeys(_ lhs: Row, _ rhs: Row) -> Bool
+    /// Whether fetches put a row where the list does.
+    func canPlace(_ row: Row) -> Bool
 }
 
 /// The attribute that a list's rows are fetched in the order of.
@@ -48,7 +50,7 @@ struct FetchedRows<Holder: PersistentModel, Value: Comparable & Codable & Sendab
     let prefetched: [PartialKeyPath<Holder>]
 
     /// The empty key sorts first, and most malformed ones at one end or the other.
-    var isKeyed: Bool {
+    var isOrdered: Bool {
         Value.self == Int64.self
             || [true, false].allSatisfy {
                 rows(from: nil, isForward: $0, limit: 1)?.contains(where: \.isKeyless) == false
@@ -75,6 +77,8 @@ struct FetchedRows<Holder: PersistentModel, Value: Comparable & Codable & Sendab
     func haveEqualKeys(_ lhs: Row, _ rhs: Row) -> Bool {
         key.value(lhs) == key.value(rhs)
     }
+
+    func canPlace(_ row: Row) -> Bool { !row.isKeyless }
 
     /// Loads all the holders and their items, for a store that would load each by a statement of its own.
     func prefetch() -> [Holder]? {

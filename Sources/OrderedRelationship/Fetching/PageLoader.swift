@@ -10,7 +10,7 @@ struct PageLoader {
 
     /// Returns `nil` if the whole list must be loaded.
     func order(for page: Selection.Page, isForEdit: Bool) -> ListOrder? {
-        guard page.edge?.isKeyless != true, source.isKeyed,
+        guard page.edge.map(source.canPlace) ?? true, source.isOrdered,
             var rows = rows(beyond: page.edge, isForward: page.isForward, moreThan: page.limit, page.filter)
         else { return nil }
         if isForEdit, let edge = page.edge {
@@ -41,7 +41,7 @@ struct PageLoader {
         // Besides the page: the edge, the row beyond, and one that shows that no other has that row's key.
         var limit: Int = min(wanted, Int(Int32.max) / 2) + 3
         while var rows = source.rows(from: edge, isForward: isForward, limit: limit) {
-            guard !rows.contains(where: \.isKeyless) else { return nil }
+            guard rows.allSatisfy(source.canPlace) else { return nil }
             guard rows.count == limit, let last = rows.last else { return rows }
             rows.removeAll { source.haveEqualKeys($0, last) }
             if rows.count(where: counts) > wanted { return rows }

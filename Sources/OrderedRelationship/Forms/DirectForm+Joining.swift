@@ -13,7 +13,7 @@ extension DirectForm {
     }
 
     func noteRoots(in session: ListSession) {
-        if Owner.self == Item.self { session.noteOwnerless(column, isStored: true) }
+        if Owner.self == Item.self { session.noteOwnerless(column, isStored: column.keyPaths.count == 1) }
     }
 
     func countOfOwnAdditions(among joined: [AnyObject], in session: ListSession) -> Int {

@@ -7,12 +7,14 @@ public final class _KeyColumn<Model: PersistentModel> {
         let keyPath: AnyKeyPath
         var rule: LegacyRule = .read
         let order: (Model) -> Int64?
+        let sort: () -> LegacySort<Model>?
         /// Writes the legacy value of an order unless only asked, and returns whether the model lacked it.
         var update: ((Model, _ order: Int64, _ isOnlyAsking: Bool) -> Bool)?
 
         init(_ keyPath: KeyPath<Model, some LegacyPosition>) {
             self.keyPath = keyPath
             order = { $0[keyPath: keyPath].legacyOrder }
+            sort = { .by(keyPath) }
         }
     }
 
@@ -38,6 +40,8 @@ public final class _KeyColumn<Model: PersistentModel> {
     }
 
     var legacyRule: LegacyRule { legacy?.rule ?? .none }
+
+    var legacySort: LegacySort<Model>? { legacy?.sort() }
 
     /// The key's attribute, and the legacy one if there is one.
     var keyPaths: [AnyKeyPath] { [key] + (legacy.map { [$0.keyPath] } ?? []) }

@@ -48,6 +48,10 @@ protocol ListForm: AnyObject {
     func holders(ofItem item: AnyObject, atMost limit: Int) -> [AnyObject]?
     /// The way to fetch parts of an owner's list, if there is one.
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)?
+    /// An owner's order, if the form keeps that itself. It may lack those of some items that have no place yet.
+    func keptOrder(of owner: AnyObject, adding items: [AnyObject], in session: ListSession) -> ListOrder?
+    /// For a form that no macro declared: false if a holder is known not to be in an owner's list.
+    func mayHave(_ holder: AnyObject, in owner: AnyObject) -> Bool
     /// Whether putting an item into an owner's list would make it its own ancestor.
     func makesCycle(_ item: AnyObject, in owner: AnyObject) -> Bool
     /// The nearest position beyond an end of the list that belongs to a row which the list was not given.
@@ -69,6 +73,12 @@ extension ListForm {
     func storedList(of owner: AnyObject, in session: ListSession) -> ListReference? { nil }
 
     func mayHideNewcomers(of owner: AnyObject, in session: ListSession) -> Bool { false }
+
+    func keptOrder(of owner: AnyObject, adding items: [AnyObject], in session: ListSession) -> ListOrder? {
+        nil
+    }
+
+    func mayHave(_ holder: AnyObject, in owner: AnyObject) -> Bool { true }
 
     func outsideNeighbor(of position: Position, isAbove: Bool, in session: ListSession?) -> Position? {
         nil

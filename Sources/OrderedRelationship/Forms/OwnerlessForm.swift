@@ -34,11 +34,13 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
         { !self.identifier(of: $0).wasSaved }
     }
 
-    /// The rows at the end of all the context's models of the type, or else all of them.
-    func lastRows(in session: ListSession, isStored: Bool) -> [Row] {
-        if case .none = legacyRule, isStored || session.services?.isStored(column.key, in: Item.self) == true,
-            let rows = source(in: session).rows(from: nil, isForward: false, limit: 1),
-            !rows.contains(where: \.isKeyless)
+    /// Some rows that include the last of all the context's models of the type, besides a number of new ones.
+    func lastRows(in session: ListSession, isStored: Bool, besides count: Int) -> [Row] {
+        let isKnownStored: Bool = session.services?.isStored(column.key, in: Item.self) == true
+        if isStored || (isKnownStored && column.keyPaths.count == 1), let source = wholeSource(in: session),
+            let rows = source.rows(
+                from: nil, isForward: false, limit: source is AdoptedRows<Item> ? count + 1 : 1),
+            rows.contains(where: { source.canPlace($0) && !isUnsavedAndKeyless($0) })
         {
             return rows
         }
@@ -65,7 +67,14 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
 
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
         session.noteOwnerless(column, isStored: true)
-        return source(in: session)
+        return wholeSource(in: session)
+    }
+
+    /// A fetch would put a new model by its legacy value, and the list puts it last.
+    func mayHideNewcomers(of owner: AnyObject, in session: ListSession) -> Bool {
+        if case .none = legacyRule { return false }
+        let waiting: [AnyObject] = session.expectsWillSave ? [] : session.newcomers.holders(in: identity)
+        return (waiting + PendingChanges(in: session).inserted(Item.self)).contains { row(of: $0).isKeyless }
     }
 
     /// The given models may be a page of a query, beyond whose ends there are others.
@@ -94,6 +103,16 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
         let leaving: Set<ObjectIdentifier> = Set(holders.map(ObjectIdentifier.init))
         models.removeAll { leaving.contains(ObjectIdentifier($0)) }
         for model in holders.map(item) where !column.read(model).isEmpty { model[keyPath: column.key] = "" }
+    }
+
+    private func wholeSource(in session: ListSession) -> (any RowSource)? {
+        if case .none = legacyRule { return source(in: session) }
+        // Only a store that keeps its models current can say whether the attribute is a stored one.
+        let isComputed: Bool =
+            session.traits.keepsModelsCurrent
+            && column.keyPaths.contains { session.services?.isStored($0, in: Item.self) == false }
+        return isComputed
+            ? nil : column.legacySort.map { AdoptedRows(session: session, form: self, sort: $0) }
     }
 
     private func source(in session: ListSession) -> FetchedRows<Item, String> {

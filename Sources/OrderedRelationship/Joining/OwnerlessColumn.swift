@@ -30,7 +30,7 @@ struct OwnerlessColumn {
             }
             guard !joined.isEmpty else { return }
             let waiting: Set<ObjectIdentifier> = Set(joined.map(\.holderID))
-            let others: [Row] = form.lastRows(in: session, isStored: isStored).filter {
+            let others: [Row] = form.lastRows(in: session, isStored: isStored, besides: joined.count).filter {
                 !waiting.contains($0.holderID) && !form.isUnsavedAndKeyless($0)
             }
             let order = ListOrder(ListReference(form: form, owner: form), others + joined, in: session)

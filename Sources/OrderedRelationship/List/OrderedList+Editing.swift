@@ -158,7 +158,7 @@ extension OrderedList {
         withEditor(session, naming: items) { $0.insert(items, at: offset) }
     }
 
-    private func insert(_ elements: [Element], at destination: Destination) {
+    func insert(_ elements: [Element], at destination: Destination) {
         admitting(elements) { items, session in
             withEditor(session, naming: items, anchor: destination.anchor) { editor in
                 editor.place(

@@ -17,7 +17,11 @@ extension OrderedList {
         _ session: ListSession?, naming items: [AnyObject] = [], anchor: RowName? = nil,
         body: (ListEditor) -> Void
     ) {
-        var order: ListOrder = order(session, isForEdit: true)
+        var order: ListOrder =
+            session.flatMap {
+                $0.held.isIdle ? list.form.keptOrder(of: list.owner, adding: items, in: $0) : nil
+            }
+            ?? order(session, isForEdit: true)
         var shown: ShownRows = selection.shown(in: order)
         if selection.page != nil && !order.isKept && list.form.isIndexed {
             let holders: Set<ObjectIdentifier> = Set(shown.map { order.rows[$0].holderID })
@@ -67,7 +71,7 @@ extension OrderedList {
 
     func remove(_ names: [RowName], deleting: Bool) {
         edit { editor in
-            let offsets: [Int] = editor.offsets(of: names).filter(editor.shown.includes)
+            let offsets: [Int] = editor.order.offsets(named: names).filter(editor.shown.includes)
             if deleting { delete(offsets, with: editor) } else { editor.writer.remove(offsets) }
         }
     }
@@ -79,7 +83,7 @@ extension OrderedList {
             for row in rows { CycleGuard(session: session).cutCycle(through: row.item) }
         }
         editor.writer.remove(
-            list.form.repetition == .any ? editor.offsets(of: rows.map { .item($0.item) }) : offsets)
+            list.form.repetition == .any ? editor.order.offsets(named: rows.map { .item($0.item) }) : offsets)
         for row in rows { editor.order.watch?.removeItem(of: row) }
         guard let session = editor.session else { return }
         session.held.passingOver(in: session.context) {

@@ -3,31 +3,52 @@ import SwiftData
 extension OrderedList {
     /// One row of a list. Its `id` tells apart the rows of an item that repeats.
     public struct Entry: Identifiable {
-        /// The identity of a row. It lasts across moves and saves, the first too, in one context.
+        /// The identity of a row. It lasts across moves and saves, the first too.
         ///
-        /// It can be sent anywhere: only a list of the context that it came from ever uses the model that it holds.
-        /// A list of another context looks the row up, if it had been saved when the identity was read.
-        public struct ID: Hashable, @unchecked Sendable {
-            let holder: AnyObject
+        /// Once the row is saved, its identity is equal in every context and launch on this device, and can be encoded:
+        ///
+        /// ```swift
+        /// let saved = try JSONEncoder().encode(queue.$tracks.entries.map(\.id))
+        /// ```
+        ///
+        /// Like a `PersistentIdentifier`, it differs between devices.
+        public struct ID: Hashable, Codable, Sendable {
+            let row: RowIdentity
+            /// The property whose list it came from, unless it was decoded or that list has no owner.
             let form: (any OwnedForm)?
-            let identifier: PersistentIdentifier
-            let home: ListSession.Token?
 
-            init(_ holder: AnyObject, in form: any ListForm, _ home: ListSession.Token?) {
-                self.holder = holder
-                self.form = form.owned
-                self.home = home
-                identifier = form.identifier(of: holder)
+            init(_ row: RowIdentity, form: (any OwnedForm)?) {
+                self.row = row
+                self.form = form
+            }
+
+            /// Decodes an identity.
+            public init(from decoder: any Decoder) throws {
+                let identifier = try decoder.singleValueContainer().decode(PersistentIdentifier.self)
+                self.init(RowIdentity(identifier), form: nil)
+            }
+
+            /// Encodes the identity.
+            ///
+            /// - Throws: An `EncodingError` if the row has never been saved.
+            public func encode(to encoder: any Encoder) throws {
+                guard let identifier = row.savedIdentifier else {
+                    let advice: String = "The row has never been saved. Save its context first."
+                    throw EncodingError.invalidValue(
+                        self, .init(codingPath: encoder.codingPath, debugDescription: advice))
+                }
+                var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+                try container.encode(identifier)
             }
 
             /// Returns whether two identities are of the same row.
             public static func == (lhs: ID, rhs: ID) -> Bool {
-                lhs.holder === rhs.holder
+                lhs.row == rhs.row
             }
 
             /// Hashes the identity.
             public func hash(into hasher: inout Hasher) {
-                hasher.combine(ObjectIdentifier(holder))
+                hasher.combine(row)
             }
         }
 
@@ -35,5 +56,10 @@ extension OrderedList {
         public let id: ID
         /// The row's item.
         public let element: Element
+    }
+
+    func ids(of rows: [Row]) -> [Entry.ID] {
+        let form: (any OwnedForm)? = list.form.owned
+        return RowIdentity.all(of: rows, in: list).map { Entry.ID($0, form: form) }
     }
 }

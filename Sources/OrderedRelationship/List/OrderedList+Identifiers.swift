@@ -34,6 +34,46 @@ extension OrderedList {
             to: Destination(anchor.map(resolve), isAfter: true))
     }
 
+    /// Adds an item before a row, or at the end if that is `nil` or no longer in the list.
+    public func insert(_ element: Element, beforeEntry anchor: Entry.ID?) {
+        insert(contentsOf: CollectionOfOne(element), beforeEntry: anchor)
+    }
+
+    /// Adds an item after a row: at the start if that is `nil`, and at the end if it is no longer in the list.
+    ///
+    /// ```swift
+    /// queue.$tracks.insert(track, afterEntry: playing)
+    /// ```
+    public func insert(_ element: Element, afterEntry anchor: Entry.ID?) {
+        insert(contentsOf: CollectionOfOne(element), afterEntry: anchor)
+    }
+
+    /// Adds items before a row. See ``insert(_:beforeEntry:)``.
+    public func insert(contentsOf elements: some Sequence<Element>, beforeEntry anchor: Entry.ID?) {
+        insert(inOrder(elements), at: Destination(anchor.map(resolve), isAfter: false))
+    }
+
+    /// Adds items after a row. See ``insert(_:afterEntry:)``.
+    public func insert(contentsOf elements: some Sequence<Element>, afterEntry anchor: Entry.ID?) {
+        insert(inOrder(elements), at: Destination(anchor.map(resolve), isAfter: true))
+    }
+
+    /// Puts rows in an order. It never adds or removes, so a stale or partial order is safe.
+    ///
+    /// - Complexity: Writes the fewest rows that give the order, and none that `ids` lacks.
+    public func reorder(ids: some Sequence<Entry.ID>) {
+        edit { editor in
+            let shown: [Entry.ID] = self.ids(of: editor.shown.map { editor.rows[$0] })
+            var offsets: [Entry.ID: Int] = Dictionary(zip(shown, editor.shown)) { first, _ in first }
+            editor.reorder(offsets: ids.compactMap { offsets.removeValue(forKey: $0) })
+        }
+    }
+
+    /// Puts the rows of models in an order. See ``reorder(_:)``.
+    public func reorder(ids: some Sequence<PersistentIdentifier>) {
+        reorder(ids.compactMap { resolve($0)?.item }.map(Self.element))
+    }
+
     /// Takes every row of some models out of the list. See ``remove(_:)``.
     public func remove(ids: some Sequence<PersistentIdentifier>) {
         remove(ids.compactMap(resolve), deleting: false)
@@ -68,14 +108,27 @@ extension OrderedList {
     }
 
     func resolve(_ id: Entry.ID) -> RowName? {
-        guard let session = list.session, let home = id.home, home !== session.token else {
-            // A rollback takes a new row out of its context.
-            guard id.home == nil || (id.holder as? any PersistentModel)?.modelContext != nil else {
-                return nil
-            }
-            return id.form == nil ? .item(id.holder) : .holder(id.holder, form: id.form)
+        let session: ListSession? = list.session
+        guard let identifier = id.row.savedIdentifier else {
+            return id.row.unsavedHolder(in: session).map { name(ofHolder: $0, in: id.form) }
         }
-        guard let form = id.form else { return resolve(id.identifier) }
-        return form.model(for: id.identifier, in: session).map { .holder($0, form: form) }
+        guard let session else {
+            return trueOrder(nil).rows.first { list.form.identifier(of: $0.holder) == identifier }
+                .map { name(ofHolder: $0.holder, in: list.form.owned) }
+        }
+        // A decoded identity does not say which property its row is of.
+        for form in id.form.map({ [$0] })
+            ?? session.graph.lists.forms(ofItemType: Element.self).filter({ !$0.isJoinable })
+        {
+            guard let holder = form.model(for: identifier, in: session),
+                form.isJoinable || !(holder is Element)
+            else { continue }
+            return .holder(holder, form: form)
+        }
+        return id.form == nil ? resolve(identifier) : nil
+    }
+
+    private func name(ofHolder holder: AnyObject, in form: (any OwnedForm)?) -> RowName {
+        form == nil ? .item(holder) : .holder(holder, form: form)
     }
 }

@@ -33,10 +33,8 @@ public struct OrderedList<Element: PersistentModel> {
 
     /// The rows, in order: for a list in which an item can repeat.
     public var entries: [Entry] {
-        let home: ListSession.Token? = list.session?.token
-        return shownRows().map {
-            Entry(id: Entry.ID($0.holder, in: list.form, home), element: Self.element($0.item))
-        }
+        let rows: [Row] = shownRows()
+        return zip(ids(of: rows), rows).map { Entry(id: $0, element: Self.element($1.item)) }
     }
 
     /// How many rows there are. An indexed list that is not loaded counts them in the store.
@@ -52,10 +50,10 @@ public struct OrderedList<Element: PersistentModel> {
     public var isEmpty: Bool { first == nil }
 
     /// The first item.
-    public var first: Element? { (selection.page == nil ? page(limit: 1) : self).elements.first }
+    public var first: Element? { selection.page == nil ? page(limit: 1).onlyElement : elements.first }
 
     /// The last item.
-    public var last: Element? { (selection.page == nil ? lastPage(limit: 1) : self).elements.last }
+    public var last: Element? { selection.page == nil ? lastPage(limit: 1).onlyElement : elements.last }
 
     /// How many entries are hidden because their item is absent: deleted, or not yet synced.
     public var hiddenCount: Int { trueOrder(list.session).unshown.count { $0.kind == .hidden } }
@@ -75,6 +73,12 @@ public struct OrderedList<Element: PersistentModel> {
         unsafeDowncast(item, to: Element.self)
     }
 
+    /// The item of a page of one row, which is not noted as shown.
+    private var onlyElement: Element? {
+        let order: ListOrder = order(list.session)
+        return selection.shown(in: order).first.map { Self.element(order.rows[$0].item) }
+    }
+
     /// An order's items, which are noted as handed out.
     private func shownCache(of order: ListOrder, _ session: ListSession?) -> ElementCache<Element> {
         let cache: ElementCache<Element> = .of(order)
@@ -85,17 +89,16 @@ public struct OrderedList<Element: PersistentModel> {
         return noted
     }
 
-    private func shownRows() -> [Row] {
+    func shownRows() -> [Row] {
         let session: ListSession? = list.session
         let order: ListOrder = order(session)
         if selection.page == nil { _ = shownCache(of: order, session) }
         guard !selection.isEverything else { return order.rows.mapAll { copy $0 } }
-        let rows: [Row] = selection.shown(in: order).map { order.rows[$0] }
-        if list.form.repetition == .any, let page = selection.page,
-            let edge = page.isForward ? rows.last : rows.first
-        {
-            session?.pages.noteEdge(edge)
+        if let page = selection.page {
+            page.ends.note(page.offsets(in: order).map { order.rows[$0] })
         }
+        let rows: [Row] = selection.shown(in: order).map { order.rows[$0] }
+        if selection.page != nil { session?.pages.noteEnds(of: rows, in: list) }
         return rows
     }
 }
@@ -128,6 +131,16 @@ extension OrderedList {
     /// Adding a model inserts it. Removing one only clears its position, so use ``delete(_:)``.
     public init(in context: ModelContext, by position: ReferenceWritableKeyPath<Element, String>) {
         self.init(OwnerlessForm(allIn: context, _KeyColumn(position)))
+    }
+
+    /// Orders all of a context's models of a type. Those with no position yet are ordered by a legacy attribute.
+    ///
+    /// Both attributes must be stored ones. Pages and appends load only their own rows.
+    public init(
+        in context: ModelContext, by position: ReferenceWritableKeyPath<Element, String>,
+        legacy: KeyPath<Element, some LegacyPosition>
+    ) {
+        self.init(OwnerlessForm(allIn: context, _KeyColumn(position).reading(legacy: legacy)))
     }
 
     private init(_ form: OwnerlessForm<Element>) {

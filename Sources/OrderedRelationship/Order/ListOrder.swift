@@ -143,6 +143,11 @@ final class ListOrder {
         }
     }
 
+    /// A holder's row, in an order that is kept with no watch.
+    func knownRow(of holder: AnyObject) -> Row? {
+        rowsByHolder[ObjectIdentifier(holder)]
+    }
+
     /// The offset of the first row that does not come before this one.
     func offset(reaching row: Row) -> Int {
         let start: Int = rows.firstOffset(reaching: row.order)
@@ -246,7 +251,8 @@ final class ListOrder {
 
     /// Finds an item's rows by their keys, unless a pass is quicker or the item's links may be out of date.
     private func search(for item: AnyObject) -> [Int]? {
-        guard case .watch = check, let holders = list.form.holders(ofItem: item, atMost: rows.count / 8)
+        guard watch != nil || (isKept && list.form.owned == nil),
+            let holders = list.form.holders(ofItem: item, atMost: rows.count / 8)
         else {
             return nil
         }

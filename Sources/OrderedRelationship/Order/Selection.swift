@@ -12,13 +12,26 @@ struct Selection {
         let limit: Int
         /// The filter that was in force when the page was made. Its limit counts only the rows that match.
         let filter: Filter?
+        let ends = PageEnds()
+
+        /// The ascending offsets of its rows.
+        func offsets(in order: ListOrder) -> [Int] {
+            var offsets: [Int] = []
+            var next: Int = isForward ? start(in: order) : start(in: order) - 1
+            while offsets.count < limit && order.rows.indices.contains(next) {
+                if filter?(order.rows[next].item) ?? true { offsets.append(next) }
+                next += isForward ? 1 : -1
+            }
+            return isForward ? offsets : offsets.reversed()
+        }
 
         /// The gap at which the page starts.
         func start(in order: ListOrder) -> Int {
             guard let edge else { return isForward ? 0 : order.rows.count }
             // What a newcomer stores does not give its place.
-            if edge.isKeyless || !order.newcomers.isEmpty, let offset = order.offset(ofHolder: edge.holder),
-                edge.isKeyless || order.rows.kind(at: offset) == .newcomer
+            if edge.kind.isUnplaced || !order.newcomers.isEmpty,
+                let offset = order.offset(ofHolder: edge.holder),
+                edge.kind.isUnplaced || order.rows.kind(at: offset) == .newcomer
             {
                 return isForward ? offset + 1 : offset
             }
@@ -48,16 +61,21 @@ struct Selection {
                 total: rows.count, offsets: items.indices.filter { filter(items[$0]) }, gapIfEmpty: rows.count
             )
         }
-        let start: Int = page.start(in: order)
-        var offsets: [Int] = []
-        var next: Int = page.isForward ? start : start - 1
-        while offsets.count < page.limit && rows.indices.contains(next) {
-            if page.filter?(rows[next].item) ?? true { offsets.append(next) }
-            next += page.isForward ? 1 : -1
-        }
-        if !page.isForward { offsets.reverse() }
-        if let filter { offsets = offsets.filter { filter(rows[$0].item) } }
-        return ShownRows(total: rows.count, offsets: offsets, gapIfEmpty: start)
+        let offsets: [Int] = page.offsets(in: order).filter { filter?(rows[$0].item) ?? true }
+        return ShownRows(total: rows.count, offsets: offsets, gapIfEmpty: page.start(in: order))
+    }
+}
+
+/// The first and the last row that a page had when it was last read, each with the place that it had then.
+final class PageEnds {
+    private(set) var hasBeenRead: Bool = false
+    private(set) var first: Row?
+    private(set) var last: Row?
+
+    func note(_ rows: [Row]) {
+        hasBeenRead = true
+        first = rows.first
+        last = rows.last
     }
 }
 

@@ -7,7 +7,7 @@ extension OrderedOutline {
     ///
     /// - Complexity: O(the depth of `parent`).
     public func canMove(_ nodes: some Sequence<Node>, under parent: Node?) -> Bool {
-        guard let parent else { return true }
+        guard let parent = parent ?? zoomed else { return true }
         if let context = parent.modelContext, CascadeGuard(session: .of(context)).willDelete(parent) {
             return false
         }
@@ -16,6 +16,8 @@ extension OrderedOutline {
     }
 
     /// Moves nodes under a parent, or to the top level, before one of its children or else to the end.
+    ///
+    /// The nodes keep the order that they show in. One that is below another of them stays there.
     ///
     /// - Returns: False, with no change, unless ``canMove(_:under:)``.
     @discardableResult
@@ -31,7 +33,7 @@ extension OrderedOutline {
         move(nodes, under: parent) { $0.move($1, after: anchor) }
     }
 
-    /// Moves nodes by identifier, as ``move(_:under:before:)`` does, in O(n). Those that name no node are ignored.
+    /// Moves nodes by identifier, as ``move(_:under:before:)`` does. Those that name no node are ignored.
     ///
     /// - Returns: False, with no change, if the move would make a cycle or `parent` names no node.
     @discardableResult
@@ -39,27 +41,12 @@ extension OrderedOutline {
         ids: some Sequence<PersistentIdentifier>, under parent: PersistentIdentifier?,
         before anchor: PersistentIdentifier?
     ) -> Bool {
-        let owner: Node? = parent.flatMap { structure.nodes(withIDs: [$0]).first }
-        let next: Node? = anchor.flatMap { structure.nodes(withIDs: [$0]).first }
-        let nodes: [Node] = structure.nodes(withIDs: Array(ids))
-        guard parent == nil || owner != nil else { return false }
-        return OrderedList<Node>.isSet(ids)
-            ? move(Set(nodes), under: owner, before: next) : move(nodes, under: owner, before: next)
-    }
-
-    /// Makes a node the last child of the sibling before it. Returns false if there is none.
-    @discardableResult
-    public func indent(_ node: Node) -> Bool {
-        let siblings: [Node] = children(of: parent(of: node)).elements
-        guard let offset = siblings.firstIndex(where: { $0 === node }), offset > 0 else { return false }
-        return move([node], under: siblings[offset - 1], before: nil)
-    }
-
-    /// Moves a node out of its parent, to just after it. Returns false at the top level.
-    @discardableResult
-    public func outdent(_ node: Node) -> Bool {
-        guard let old = parent(of: node) else { return false }
-        return move([node], under: parent(of: old), after: old)
+        edit {
+            let owner: Node? = parent.flatMap { structure.nodes(withIDs: [$0]).first }
+            let next: Node? = anchor.flatMap { structure.nodes(withIDs: [$0]).first }
+            return (parent == nil || owner != nil)
+                && move(structure.nodes(withIDs: Array(ids)), under: owner, before: next)
+        }
     }
 
     /// Drops some of the flattened rows before the row that is at `destination`, as SwiftUI's `onMove` asks.
@@ -103,17 +90,14 @@ extension OrderedOutline {
     }
 
     private func move(
-        _ given: some Sequence<Node>, under parent: Node?, by edit: (OrderedList<Node>, [Node]) -> Void
+        _ given: some Sequence<Node>, under parent: Node?, by place: (OrderedList<Node>, [Node]) -> Void
     ) -> Bool {
-        var nodes: [Node] = Array(given)
-        guard canMove(nodes, under: parent) else { return false }
-        if OrderedList<Node>.isSet(given) && nodes.count > 1 {
-            let members: Set<ObjectIdentifier> = Set(nodes.map(ObjectIdentifier.init))
-            let shown: [Node] = rows().map(\.element).filter { members.contains(ObjectIdentifier($0)) }
-            let known: Set<ObjectIdentifier> = Set(shown.map(ObjectIdentifier.init))
-            nodes = shown + nodes.filter { !known.contains(ObjectIdentifier($0)) }
+        let nodes: [Node] = Array(given)
+        return edit(readingAll: nodes.count > 1) {
+            guard canMove(nodes, under: parent) else { return false }
+            let new: [Node] = nodes.filter { !structure.levels.contains($0) }
+            place(children(of: parent), nodes.count > 1 ? branches(among: nodes, below: nil) + new : nodes)
+            return true
         }
-        edit(children(of: parent), nodes)
-        return true
     }
 }

@@ -3,16 +3,13 @@ import SwiftData
 /// A tree of models that each store a parent and a position.
 ///
 /// ```swift
-/// let outline = OrderedOutline(folders, parent: \.parent, by: \.position)
+/// let outline = OrderedOutline(in: context, parent: \Folder.parent, by: \.position)
 /// for row in outline.rows() { print(row.depth, row.element.name) }
 /// outline.move([folder], under: other, before: nil)
 /// ```
 ///
-/// Give it all the nodes, as a `@Query` does. Each shows exactly once, at the same place on every device, even if
-/// sync has made a cycle: the node with the lowest key in a cycle shows at the top level. So does a node whose
-/// parent it was not given. Reading never writes, and nothing recurses.
-///
-/// It follows its own edits. ``rows(isExpanded:)`` and ``roots`` also read every node's parent again.
+/// Each node shows exactly once, at the same place on every device, even if sync has made a cycle: the node with the
+/// lowest key in a cycle shows at the top level. Reading never writes, and nothing recurses.
 public struct OrderedOutline<Node: PersistentModel> {
     /// A node, and how deep it shows.
     public struct Row: Identifiable {
@@ -29,56 +26,89 @@ public struct OrderedOutline<Node: PersistentModel> {
 
     let structure: OutlineStructure<Node>
     let form: OutlineForm<Node>
+    /// The node whose children are the top level.
+    let zoomed: Node?
 
-    /// Creates an outline, in O(n).
+    /// Creates an outline of all of a context's models of a type. Each call acts on their present state.
+    ///
+    /// The first call loads every node, since only that can find a cycle, and the context keeps them. On Linux a later call
+    /// reads only the nodes that have changed. Apple's store does not report every change, so there each call fetches the
+    /// nodes again and reads their parents.
+    ///
+    /// - Parameters:
+    ///   - context: The context.
+    ///   - node: The node to zoom in on, whose children are then the top level. With `nil` it is the whole tree.
+    ///   - parent: A node's parent.
+    ///   - position: A node's position.
+    public init(
+        in context: ModelContext, under node: Node? = nil, parent: ReferenceWritableKeyPath<Node, Node?>,
+        by position: ReferenceWritableKeyPath<Node, String>
+    ) {
+        let session = ListSession.of(context)
+        let orders: OutlineOrders<Node> =
+            session.outlines[[parent, position]] as? OutlineOrders<Node>
+            ?? OutlineOrders(
+                OutlineStructure(allIn: context, OutlineLevels(parent: parent, column: _KeyColumn(position))))
+        session.outlines[[parent, position]] = orders
+        structure = orders.structure
+        structure.forgetLastRead()
+        form = OutlineForm(structure, orders: orders, keeping: context)
+        let list = OrderedList<Node>(list: ListReference(form: form, owner: structure.levels))
+        zoomed = node.map { list.local($0, session) }
+    }
+
+    /// Creates an outline of some nodes, in O(n). One whose parent is not among them shows at the top level.
     public init(
         _ nodes: some Sequence<Node>, parent: ReferenceWritableKeyPath<Node, Node?>,
         by position: ReferenceWritableKeyPath<Node, String>
     ) {
-        structure = OutlineStructure(Array(nodes), parent: parent, column: _KeyColumn(position))
-        form = OutlineForm(structure)
+        structure = OutlineStructure(
+            Array(nodes), OutlineLevels(parent: parent, column: _KeyColumn(position)))
+        form = OutlineForm(structure, orders: OutlineOrders(structure), keeping: nil)
+        zoomed = nil
     }
 
     /// The nodes at the top level.
     public var roots: OrderedList<Node> {
-        structure.read()
+        structure.forgetLastRead()
         return children(of: nil)
     }
 
-    /// Returns a node's children, or the top level's for `nil`. One that is removed from the list becomes a root.
+    /// Returns a node's children, or the top level's for `nil`. One that is removed from the list loses its parent.
     public func children(of node: Node?) -> OrderedList<Node> {
-        OrderedList(list: ListReference(form: form, owner: node ?? structure))
+        OrderedList(
+            list: ListReference(form: form, owner: (node ?? zoomed) as AnyObject? ?? structure.levels))
     }
 
     /// Returns the node that one shows under, or `nil` at the top level.
     public func parent(of node: Node) -> Node? {
-        structure.shownParent(of: node)
+        structure.read { _ in [node] }
+        let levels: OutlineLevels<Node> = structure.levels
+        let parent: Node? =
+            levels.contains(node) ? levels.shownParent(of: node) : node[keyPath: levels.parent]
+        return parent === zoomed ? nil : parent
     }
 
     /// Returns the nodes from top to bottom, each before its children.
     ///
     /// - Parameter isExpanded: Whether a node's children are included.
-    /// - Complexity: O(n log n).
+    /// - Complexity: O(n log n) in the rows that it returns. On Apple systems, also one pass over all the nodes.
     public func rows(isExpanded: (Node) -> Bool = { _ in true }) -> [Row] {
+        structure.read()
         let session: ListSession? = structure.context.map(ListSession.of)
-        func sortedChildren(of owner: AnyObject) -> [Node] {
-            let children: [Node] = structure.children(of: owner)
-            guard children.count > 1 else { return children }
-            return form.sorted(children, under: owner, session)
-        }
-        let held: Set<ObjectIdentifier> = session.map(heldNodes) ?? []
-        structure.read(keeping: held)
-        defer { if !held.isEmpty { structure.read() } }
-        var rows: [Row] = []
-        var waiting: [(node: Node, depth: Int)] = sortedChildren(of: structure).reversed().map { ($0, 0) }
-        while let (node, depth) = waiting.popLast() {
-            let hasChildren: Bool = structure.hasChildren(node)
-            rows.append(Row(element: node, depth: depth, hasChildren: hasChildren))
-            if hasChildren && isExpanded(node) {
-                waiting += sortedChildren(of: node).reversed().map { ($0, depth + 1) }
+        return structure.holding(session.map(heldNodes) ?? []) {
+            var rows: [Row] = []
+            var waiting: [(node: Node, depth: Int)] = form.sortedChildren(of: zoomed, session).reversed().map
+            { ($0, 0) }
+            while let (node, depth) = waiting.popLast() {
+                let hasChildren: Bool = !structure.levels.children(of: node).isEmpty
+                rows.append(Row(element: node, depth: depth, hasChildren: hasChildren))
+                if hasChildren && isExpanded(node) {
+                    waiting += form.sortedChildren(of: node, session).reversed().map { ($0, depth + 1) }
+                }
             }
+            return rows
         }
-        return rows
     }
 
     /// Stores what each cycle shows, by clearing the parent of its node at the top level, and returns those nodes.
@@ -88,17 +118,15 @@ public struct OrderedOutline<Node: PersistentModel> {
     @discardableResult
     public func repair() -> [Node] {
         structure.read()
-        let cut: [Node] = structure.cutNodes
-        for node in cut { node[keyPath: structure.parent] = nil }
-        if !cut.isEmpty { structure.read() }
-        return cut
+        let tops: [Node] = structure.levels.cycleTops
+        tops.forEach(structure.breakCycle)
+        return tops
     }
 
     /// The nodes that were deleted through the context, and whose offsets still count.
-    private func heldNodes(in session: ListSession) -> Set<ObjectIdentifier> {
-        let top = ListReference(form: form, owner: structure)
-        session.willRead()
+    private func heldNodes(in session: ListSession) -> [Node] {
+        let top = ListReference(form: form, owner: structure.levels)
         guard session.showsHeldRows(of: top) else { return [] }
-        return Set(session.held.models(heldIn: top.key).map(ObjectIdentifier.init))
+        return session.held.models(heldIn: top.key).compactMap { $0 as? Node }
     }
 }

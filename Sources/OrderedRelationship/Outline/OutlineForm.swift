@@ -4,12 +4,17 @@ import SwiftData
 /// The lists of an outline: one for each node, and one for the top level.
 final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
     private let structure: OutlineStructure<Item>
+    private let orders: OutlineOrders<Item>?
+    /// A list of an outline that reads a context keeps that alive.
+    private let keptContext: ModelContext?
 
-    init(_ structure: OutlineStructure<Item>) {
+    init(_ structure: OutlineStructure<Item>, orders: OutlineOrders<Item>?, keeping context: ModelContext?) {
         self.structure = structure
+        self.orders = orders
+        keptContext = context
     }
 
-    var column: _KeyColumn<Item> { structure.column }
+    var column: _KeyColumn<Item> { structure.levels.column }
 
     var isIndexed: Bool { false }
 
@@ -25,7 +30,7 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
     func storedList(of owner: AnyObject, in session: ListSession) -> ListReference? {
         guard let node = node(owner) else { return nil }
         return session.graph.lists.forms(ofOwner: node).lazy.compactMap { $0 as? DirectForm<Item, Item> }
-            .first { $0.column.key == column.key && $0.ownerKeyPath(in: session) == structure.parent }
+            .first { $0.column.key == column.key && $0.ownerKeyPath(in: session) == structure.levels.parent }
             .map { ListReference(form: $0, owner: node) }
     }
 
@@ -44,12 +49,30 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     func contents(of owner: AnyObject, in session: ListSession?) -> [Row] {
-        structure.noteRead()
-        return structure.children(of: owner).map(column.row)
+        structure.read { $0.children(of: node(owner)) }
+        return column.rows(children(of: node(owner)))
+    }
+
+    func keptOrder(of owner: AnyObject, adding items: [AnyObject], in session: ListSession) -> ListOrder? {
+        orders?.order(under: node(owner), adding: items, in: session)
+    }
+
+    func mayHave(_ holder: AnyObject, in owner: AnyObject) -> Bool {
+        structure.read { _ in [item(holder)] }
+        return structure.levels.shownParent(of: item(holder)) === node(owner)
+    }
+
+    /// A node's children, or the top level's, in no order. Those of a deleted node are gone, or at the top level.
+    func children(of owner: Item?) -> [Item] {
+        if let owner, !structure.levels.contains(owner), isDeleted(owner: owner) { return [] }
+        return structure.levels.children(of: owner)
     }
 
     /// Puts a node's children in the order that their list has, without making one.
-    func sorted(_ children: [Item], under owner: AnyObject, _ session: ListSession?) -> [Item] {
+    func sortedChildren(of node: Item?, _ session: ListSession?) -> [Item] {
+        let children: [Item] = children(of: node)
+        guard children.count > 1 else { return children }
+        let owner: AnyObject = node ?? structure.levels
         let rows: [Row] = children.map(column.storedRow)
         let joined: [Int] =
             session.map { $0.newcomers.offsets(in: rows, of: ListReference(form: self, owner: owner), $0) }
@@ -76,7 +99,8 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     func attach(_ holders: [AnyObject], to owner: AnyObject, _ session: ListSession?) {
-        structure.move(holders.map(item), under: node(owner))
+        let branch: Item? = structure.levels.commonParent.flatMap { isDeleted(owner: $0) ? nil : $0 }
+        structure.move(holders.map(item), under: node(owner) ?? branch)
     }
 
     /// A node that has no parent is a root.
@@ -85,6 +109,6 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     private func node(_ owner: AnyObject) -> Item? {
-        owner === structure ? nil : item(owner)
+        owner === structure.levels ? nil : item(owner)
     }
 }

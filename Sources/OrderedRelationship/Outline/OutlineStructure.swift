@@ -1,182 +1,225 @@
+import StoreContract
 import SwiftData
 
-/// Which of an outline's nodes show under which. It stands in for the owner of the top level.
+/// Keeps an outline's levels up to date with its nodes.
 ///
-/// A node shows under its parent, unless that is not one of the nodes, or the link closes a cycle. Sync makes a
-/// cycle when one device nests A in B while another nests B in A. Of each cycle, the node with the lowest key shows
-/// at the top level. That rests on synced values alone, so every device shows the same, and nothing is written.
+/// A store that lists its changes has only those nodes read again. With Apple's, all of them are.
 final class OutlineStructure<Node: PersistentModel> {
-    let parent: ReferenceWritableKeyPath<Node, Node?>
-    let column: _KeyColumn<Node>
-    private var nodes: [Node]
-    private var known: Set<ObjectIdentifier>
-    /// The nodes under each node, and under `self` for the top level, in no order.
-    private var members: [ObjectIdentifier: [Node]] = [:]
-    /// For each node, its stored parent when it was last read, and the key in `members` that it is under.
-    private var places: [ObjectIdentifier: (stored: Node?, shown: ObjectIdentifier)] = [:]
-    /// For each node of a cycle, the one that shows at the top level.
-    private var cuts: [ObjectIdentifier: Node] = [:]
+    let levels: OutlineLevels<Node>
+    /// Whether the nodes are all of a context's, and not some that were given.
+    private let isWhole: Bool
+    /// A session keeps the structure of all its nodes, so this must not keep the context.
+    private weak var wholeContext: ModelContext?
+    /// The nodes that were given, or last fetched. Of all a context's nodes, those that a log lists need not be here.
+    private var nodes: [Node] = []
+    private var known: Set<ObjectIdentifier> = []
+    private var log: (any ChangeLog)?
+    /// The nodes that an unsaved deletion will take with it.
+    private var cascaded: [ObjectIdentifier: Node] = [:]
+    /// The deleted nodes that keep their places for now.
+    private var held: Set<ObjectIdentifier> = []
+    /// The session's count of undos, and the turn in which a view was being drawn, when all the nodes were last read.
+    private var lastRead: (undoCount: Int, drawing: MainTurn?)?
+    private var isMidCall: Bool = false
 
-    init(_ nodes: [Node], parent: ReferenceWritableKeyPath<Node, Node?>, column: _KeyColumn<Node>) {
-        var seen: Set<ObjectIdentifier> = []
-        self.nodes = nodes.filter { seen.insert(ObjectIdentifier($0)).inserted }
-        self.known = seen
-        self.parent = parent
-        self.column = column
+    init(_ given: [Node], _ levels: OutlineLevels<Node>) {
+        self.levels = levels
+        isWhole = false
+        add(given)
         read()
     }
 
-    var context: ModelContext? { nodes.lazy.compactMap(\.modelContext).first }
+    init(allIn context: ModelContext, _ levels: OutlineLevels<Node>) {
+        self.levels = levels
+        isWhole = true
+        wholeContext = context
+    }
 
-    /// The nodes whose stored parent closes a cycle.
-    var cutNodes: [Node] { nodes.filter { cuts[ObjectIdentifier($0)] === $0 } }
+    var context: ModelContext? { isWhole ? wholeContext : nodes.lazy.compactMap(\.modelContext).first }
 
-    /// Tells the nodes' session of the outline, so that its views are refreshed and its cycles are guarded.
-    func noteRead() {
-        guard let session = context.map(ListSession.of) else { return }
-        session.willRead()
-        session.noteOwnerless(column)
-        session.graph.addOutline(parent: parent) { [parent, column] in
-            TreeShape(
-                parent: { unsafeDowncast($0, to: Node.self)[keyPath: parent] },
-                clearParent: { node, _ in unsafeDowncast(node, to: Node.self)[keyPath: parent] = nil },
-                top: { cycle, _ in
-                    let form = OwnerlessForm<Node>([], column)
-                    return cycle.compactMap(form.rowBeforeDeletion).min(by: form.precedes)?.holder
-                })
+    /// Whether the levels hear of every change to a node's parent or position.
+    var isFollowed: Bool { log != nil }
+
+    private var parent: ReferenceWritableKeyPath<Node, Node?> { levels.parent }
+
+    /// Brings all the levels up to date.
+    func read() {
+        let session: ListSession? = noteRead()
+        guard let log else { return isMidCall ? () : readAll(session) }
+        guard log.hasChanged else { return }
+        guard let changed = log.take() else { return readAll(session) }
+        update(changed.map { unsafeDowncast($0, to: Node.self) })
+    }
+
+    /// The same before a look at a few nodes, of which a view can make many. With no log, a recent reading may do.
+    func read(before nodes: (OutlineLevels<Node>) -> [Node]) {
+        guard log == nil, let lastRead else { return read() }
+        let session: ListSession? = noteRead()
+        let isRecent: Bool =
+            !isWhole || (lastRead.drawing != nil && lastRead.drawing === drawingTurn(session))
+        let context: ModelContext? = context
+        guard isRecent, lastRead.undoCount == session?.undoCount ?? 0,
+            nodes(levels).allSatisfy({ !$0.wasRemoved(from: context) && levels.hasSameParent($0) })
+        else { return read() }
+    }
+
+    /// Has the next look at any node read them all, unless there is a log.
+    func forgetLastRead() {
+        lastRead = nil
+    }
+
+    /// Runs the steps of one call, which with no log share one reading of all the nodes.
+    func reading<Result>(_ body: () -> Result) -> Result {
+        let wasMidCall: Bool = exchange(&isMidCall, with: true)
+        defer { isMidCall = wasMidCall }
+        return body()
+    }
+
+    /// Runs `body` while some deleted nodes have their places.
+    func holding<Result>(_ deleted: [Node], _ body: () -> Result) -> Result {
+        guard !deleted.isEmpty else { return body() }
+        held = Set(deleted.map(ObjectIdentifier.init))
+        update(deleted)
+        defer {
+            held = []
+            update(deleted)
         }
+        return body()
     }
 
     /// Whether a node showed under another, or at the top level, before its deletion.
     func wasShown(_ node: Node, under owner: Node?) -> Bool {
-        guard known.contains(ObjectIdentifier(node)) else { return false }
-        return node[keyPath: parent].flatMap { known.contains(ObjectIdentifier($0)) ? $0 : nil } === owner
-    }
-
-    /// Reads every node's parent again.
-    ///
-    /// - Parameter held: Deleted nodes that keep their places.
-    func read(keeping held: Set<ObjectIdentifier> = []) {
-        noteRead()
-        let live: [Node] = liveNodes(keeping: held)
-        let offsets: [ObjectIdentifier: Int] = Dictionary(
-            uniqueKeysWithValues: zip(live.map(ObjectIdentifier.init), 0...))
-        let stored: [Node?] = live.map { $0[keyPath: parent] }
-        var parents: [Int?] = stored.map { $0.flatMap { offsets[ObjectIdentifier($0)] } }
-        cuts = [:]
-        for cycle in Self.cycles(parents) {
-            let form: OutlineForm<Node> = OutlineForm(self)
-            guard
-                let cut = cycle.min(by: {
-                    form.precedes(column.storedRow(live[$0]), column.storedRow(live[$1]))
-                })
-            else { continue }
-            parents[cut] = nil
-            for member in cycle { cuts[ObjectIdentifier(live[member])] = live[cut] }
-        }
-        members = [:]
-        places = Dictionary(minimumCapacity: live.count)
-        for (offset, node) in live.enumerated() {
-            let shown: ObjectIdentifier =
-                parents[offset].map { ObjectIdentifier(live[$0]) } ?? ObjectIdentifier(self)
-            members[shown, default: []].append(node)
-            places[ObjectIdentifier(node)] = (stored[offset], shown)
-        }
-    }
-
-    /// The nodes under a node, or under `self`. If one of them has been given another parent, all are read again.
-    func children(of owner: AnyObject) -> [Node] {
-        if members[ObjectIdentifier(owner)]?.allSatisfy(isAsRead) == false { read() }
-        return members[ObjectIdentifier(owner)] ?? []
+        isKnown(node) && node[keyPath: parent].flatMap { isKnown($0) ? $0 : nil } === owner
     }
 
     /// The nodes that have some identifiers, in their order.
     func nodes(withIDs ids: [PersistentIdentifier]) -> [Node] {
+        if let context { return ids.compactMap { context.registeredModel(for: $0) }.filter(levels.contains) }
         let all: [PersistentIdentifier: Node] = Dictionary(nodes.lazy.map { ($0.persistentModelID, $0) }) {
             first, _ in first
         }
         return ids.compactMap { all[$0] }
     }
 
-    func hasChildren(_ node: Node) -> Bool {
-        members[ObjectIdentifier(node)]?.isEmpty == false
-    }
-
-    /// The node that one shows under.
-    func shownParent(of node: Node) -> Node? {
-        if !isAsRead(node) { read() }
-        guard let place = places[ObjectIdentifier(node)] else { return node[keyPath: parent] }
-        return place.shown == ObjectIdentifier(self) ? nil : place.stored
-    }
-
     /// Whether any of some nodes is a node or one of its ancestors, counting those that the outline was not given.
     func isAnyAbove(_ node: Node, of candidates: Set<ObjectIdentifier>) -> Bool {
+        if log != nil { read() }
         var seen: Set<ObjectIdentifier> = []
         var next: Node? = node
         while let node = next, seen.insert(ObjectIdentifier(node)).inserted {
             if candidates.contains(ObjectIdentifier(node)) { return true }
-            if !isAsRead(node) { read() }
-            next = cuts[ObjectIdentifier(node)] === node ? nil : node[keyPath: parent]
+            if !levels.hasSameParent(node) { read() }
+            next = levels.isCycleTop(node) ? nil : node[keyPath: parent]
         }
         return false
     }
 
     /// Stores what a node's cycle shows. Otherwise a change to the node could show another of them at the top.
     func breakCycle(through node: Node) {
-        guard let cut = cuts[ObjectIdentifier(node)] else { return }
-        cuts = cuts.filter { $0.value !== cut }
-        cut[keyPath: parent] = nil
-        places[ObjectIdentifier(cut)]?.stored = nil
+        guard let top = levels.cycleTop(of: node) else { return }
+        top[keyPath: parent] = nil
+        levels.update([top]) { _ in true }
     }
 
-    /// Puts nodes under another, or at the top level.
+    /// Gives nodes a parent.
     func move(_ moved: [Node], under owner: Node?) {
-        let shown: ObjectIdentifier = owner.map(ObjectIdentifier.init) ?? ObjectIdentifier(self)
-        let identities: Set<ObjectIdentifier> = Set(moved.map(ObjectIdentifier.init))
-        for old in Set(moved.compactMap { places[ObjectIdentifier($0)]?.shown }) {
-            members[old]?.removeAll { identities.contains(ObjectIdentifier($0)) }
-        }
         for node in moved {
             breakCycle(through: node)
             if node.modelContext == nil { context?.insert(node) }
             if node[keyPath: parent] !== owner { node[keyPath: parent] = owner }
-            if known.insert(ObjectIdentifier(node)).inserted { nodes.append(node) }
-            places[ObjectIdentifier(node)] = (owner, shown)
-            members[shown, default: []].append(node)
         }
+        if !isWhole || log == nil { add(moved) }
+        levels.update(moved) { _ in true }
     }
 
-    private func isAsRead(_ node: Node) -> Bool {
-        places[ObjectIdentifier(node)].map {
-            !node.wasRemoved(from: context) && $0.stored === node[keyPath: parent]
-        } ?? true
+    /// Takes out nodes that are in no context, and so cannot be deleted.
+    func forget(_ leaving: [Node]) {
+        known.subtract(leaving.map(ObjectIdentifier.init))
+        nodes.removeAll { !known.contains(ObjectIdentifier($0)) }
+        levels.update(leaving) { _ in false }
     }
 
-    /// The nodes that are not deleted, and that no unsaved deletion will take with it.
-    private func liveNodes(keeping held: Set<ObjectIdentifier>) -> [Node] {
+    /// Tells the nodes' session of the outline, so that its views are refreshed and its cycles are guarded.
+    private func noteRead() -> ListSession? {
+        guard let session = context.map(ListSession.of) else { return nil }
+        session.willRead()
+        session.noteOwnerless(levels.column)
+        session.undoListener.listen(to: session.context)
+        session.graph.addOutline(parent: parent) { TreeShape(parent: parent, column: levels.column) }
+        return session
+    }
+
+    private func readAll(_ session: ListSession?) {
         let context: ModelContext? = context
-        let present: [Node] = nodes.filter {
-            !$0.wasRemoved(from: context) && (!$0.isDeleted || held.contains(ObjectIdentifier($0)))
+        if log == nil,
+            isWhole || nodes.allSatisfy({ $0.modelContext === context || $0.wasRemoved(from: context) })
+        {
+            log = session?.services?.makeChangeLog(on: [parent, levels.column.key], of: Node.self)
+            // The view that is being drawn comes to depend on the log.
+            _ = log?.hasChanged
         }
-        let deleted: [Node] = present.compactMap { $0[keyPath: parent] }.filter {
+        var all: [Node] = nodes
+        if isWhole {
+            // A fetch leaves out the deleted nodes, whose offsets may still count.
+            let deleted: [Node] = session?.hasDeletions == true ? nodes.filter(\.isDeleted) : []
+            all = (session?.fetch(FetchDescriptor<Node>()) ?? []) + deleted
+            nodes = []
+            known = []
+            if log == nil { add(all) }
+        }
+        lastRead = (session?.undoCount ?? 0, drawingTurn(session))
+        cascaded = findCascaded()
+        levels.removeAll()
+        levels.update(all, isShown: shownTest())
+    }
+
+    private func update(_ changed: [Node]) {
+        let old: [ObjectIdentifier: Node] = cascaded
+        cascaded = findCascaded()
+        let others: [Node] =
+            old.filter { cascaded[$0.key] == nil }.map(\.value)
+            + cascaded.filter { old[$0.key] == nil }.values
+        levels.update(changed + others, isShown: shownTest())
+    }
+
+    private func shownTest() -> (Node) -> Bool {
+        let context: ModelContext? = context
+        return { [self] node in
+            guard isWhole ? node.modelContext === context : !node.wasRemoved(from: context) else {
+                return false
+            }
+            return isKnown(node) && cascaded[ObjectIdentifier(node)] == nil
+                && (!node.isDeleted || held.contains(ObjectIdentifier(node)))
+        }
+    }
+
+    private func findCascaded() -> [ObjectIdentifier: Node] {
+        guard let context, case let session = ListSession.of(context), session.hasDeletions else {
+            return [:]
+        }
+        // Apple's store traps on reading a model that was deleted before it was loaded, which a parent here was not.
+        let candidates: [any PersistentModel] =
+            log != nil
+            ? context.deletedModelsArray
+            : nodes.filter { !$0.isDeleted && !$0.wasRemoved(from: context) }.compactMap {
+                $0[keyPath: parent]
+            }
+        let roots: [any PersistentModel] = candidates.filter {
             $0.isDeleted && $0.hasChanges && !held.contains(ObjectIdentifier($0))
         }
-        guard let context, !deleted.isEmpty else { return present }
-        let doomed: Set<ObjectIdentifier> = Set(
-            ListSession.of(context).graph.cascade(from: deleted).map { ObjectIdentifier($0) })
-        return present.filter { !doomed.contains(ObjectIdentifier($0)) }
+        let reached: [Node] = session.graph.cascade(from: roots).compactMap { $0 as? Node }
+        return Dictionary(uniqueKeysWithValues: reached.map { (ObjectIdentifier($0), $0) })
     }
 
-    /// The cycles among some links. Each walk up stops at a node that a walk has met, so it is O(n) in all.
-    private static func cycles(_ parents: [Int?]) -> [[Int]] {
-        var walks: [Int?] = Array(repeating: nil, count: parents.count)
-        var cycles: [[Int]] = []
-        for start in parents.indices {
-            var next: Int? = start
-            while let node = next, walks[node] == nil { (walks[node], next) = (start, parents[node]) }
-            guard let met = next, walks[met] == start else { continue }
-            cycles.append(Array(sequence(first: met) { parents[$0] == met ? nil : parents[$0] }))
-        }
-        return cycles
+    private func isKnown(_ node: Node) -> Bool {
+        (isWhole && log != nil) || known.contains(ObjectIdentifier(node))
+    }
+
+    private func add(_ new: [Node]) {
+        nodes += new.filter { known.insert(ObjectIdentifier($0)).inserted }
+    }
+
+    private func drawingTurn(_ session: ListSession?) -> MainTurn? {
+        isWhole && session?.trackingTest.isTracking == true ? MainTurn.current : nil
     }
 }

@@ -32,7 +32,11 @@ final class SchemaLists {
 
     /// The linked forms that list an item's type, and the direct forms of the owners that have been met.
     func forms(ofItem item: AnyObject) -> [any OwnedForm] {
-        byItem[ObjectIdentifier(type(of: item))] ?? []
+        forms(ofItemType: type(of: item))
+    }
+
+    func forms(ofItemType type: Any.Type) -> [any OwnedForm] {
+        byItem[ObjectIdentifier(type)] ?? []
     }
 
     private func add(_ form: any OwnedForm) {

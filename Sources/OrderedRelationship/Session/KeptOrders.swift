@@ -27,7 +27,9 @@ final class KeptOrders {
 
     /// A list's order as it is now.
     func order(of list: ListReference, in session: ListSession) -> ListOrder {
-        if let order = trusted(list) { return order }
+        if let order = trusted(list) ?? list.form.keptOrder(of: list.owner, adding: [], in: session) {
+            return order
+        }
         guard let services = session.services, let form = list.form.owned,
             form.identifier(ofOwner: list.owner).wasSaved
         else { return read(list, in: session) }

@@ -85,6 +85,7 @@ extension ListSession {
     /// Comes after an undo or a redo, which can change any list and announce none.
     func didUndo() {
         hasUndone = true
+        undoCount += 1
         held.releaseAll(in: context)
         shown.forgetAll()
         signals.send(traits.announcesEveryChange ? .anyEdit : .unannouncedChange)

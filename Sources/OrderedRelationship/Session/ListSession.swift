@@ -32,6 +32,10 @@ final class ListSession {
     private(set) lazy var trackingTest = TrackingTest()
     /// The attributes that have ordered lists with no owner, by their key paths.
     var ownerlessColumns: [AnyKeyPath: OwnerlessColumn] = [:]
+    /// The outlines that read the store, by the key paths of their parent and position.
+    var outlines: [[AnyKeyPath]: AnyObject] = [:]
+    /// Counts the undos and redos.
+    var undoCount: Int = 0
     /// Whether the edit or the save under way has changed any list.
     var hasWritten: Bool = false
     /// Whether there has been an undo or a redo since the last save.
@@ -43,6 +47,8 @@ final class ListSession {
     private var hasSeenSave: Bool = false
     private var isEditing: Bool = false
     private var savesUnannouncedChanges: Bool = false
+    /// The tokens of the rows that the save under way inserts.
+    private var savedTokens: [RowToken] = []
     /// What takes back the changes that were made for the save under way, oldest first.
     private var reversals: [(ListSession) -> Void] = []
 
@@ -104,6 +110,7 @@ final class ListSession {
         hasWritten = false
         reversals = []
         undoListener.listen(to: context)
+        savedTokens = RowToken.table.tokens(ofInsertionsIn: context)
         // A drag, or an edit of a field, leaves nothing to prepare.
         guard
             services?.unsavedChanges?.areOnlyToAttributes != true || detached.waitingCount > 0
@@ -118,6 +125,7 @@ final class ListSession {
         isSaving = false
         hasUndone = false
         reversals = []
+        RowToken.table.lookForSaves(of: exchange(&savedTokens, with: []))
         held.forgetAll()
         detached.forgetSettled()
         itemless.forgetDeleted()

@@ -2,8 +2,11 @@ import SwiftData
 
 /// What a context remembers of the pages that it has read.
 final class PageMemory {
-    private struct Edge {
-        weak var holder: AnyObject?
+    /// The rows at the ends of a page that was read, as they were then.
+    private struct Ends {
+        let list: ListReference
+        let first: Row
+        let last: Row
     }
 
     private static var capacity: Int { 8 }
@@ -14,7 +17,7 @@ final class PageMemory {
     private var watches: [ObjectIdentifier: OrderWatch] = [:]
     /// Observation forgets a model that is released, so the rows of the last few pages are held.
     private var recent: [ListOrder] = []
-    private var edges: [Edge] = []
+    private var ends: [Ends] = []
 
     /// Makes the view that is being drawn depend on this context's list edits and saves, and on what others save to the form.
     func registerRead(of list: ListReference, in session: ListSession) {
@@ -38,14 +41,15 @@ final class PageMemory {
         return earlier
     }
 
-    /// Remembers the row at which the page after, or before, one that was read will start.
-    func noteEdge(_ row: Row) {
-        edges.removeAll { $0.holder == nil || $0.holder === row.holder }
-        edges = edges.suffix(Self.capacity - 1) + [Edge(holder: row.holder)]
+    /// Remembers the rows at which the pages before and after one that was read will start.
+    func noteEnds(of rows: [Row], in list: ListReference) {
+        guard let first = rows.first, let last = rows.last else { return }
+        ends.removeAll { $0.first.holder === first.holder && $0.last.holder === last.holder }
+        ends = ends.suffix(Self.capacity - 1) + [Ends(list: list, first: first, last: last)]
     }
 
-    /// Of the rows of an item that repeats, the one that was last at an end of a page.
-    func latestEdge(among rows: [Row]) -> Row? {
-        edges.reversed().lazy.compactMap { edge in rows.first { $0.holder === edge.holder } }.first
+    /// The rows that lately ended a list's pages, or else began them. The latest comes first.
+    func edges(of list: ListReference, areLast: Bool) -> [Row] {
+        ends.reversed().filter { $0.list.key == list.key }.map { areLast ? $0.last : $0.first }
     }
 }

@@ -77,7 +77,7 @@ extension EditLog {
     }
 
     /// The statement that keeps a value which is about to go, and which is no edit.
-    private static func keeping(
+    static func keeping(
         _ value: String, _ entity: String, _ row: String, _ property: String, other: String = "0"
     ) -> String {
         "INSERT INTO \(table) VALUES (\(entity.sqlLiteral), \(row), \(property.sqlLiteral), \(other), 0, 0, 0, 0, \(value)) "

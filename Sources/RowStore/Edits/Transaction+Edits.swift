@@ -21,6 +21,13 @@ extension Transaction {
             ])
     }
 
+    /// Notes the target that a link had for the context which edits a row that is gone. That is no edit of the link.
+    package func noteTarget(_ target: Int64, of link: String, row: Int64, in table: Table) throws {
+        try connection.run(
+            EditLog.keeping("?2", table.name, "?1", reader.view.storedName(of: link, in: table.name)),
+            [.integer(row), .integer(target)])
+    }
+
     /// Notes that a row is deleted along with another, through that one's `Entity.relationship`.
     package func noteCascade(to row: Int64, in table: Table, from parent: Int64, through path: String) throws
     {

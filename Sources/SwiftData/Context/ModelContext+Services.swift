@@ -88,10 +88,17 @@ extension ModelContext: ContextServices {
     }
 
     package func makeWatch(on keyPaths: [AnyKeyPath], of type: Any.Type) -> (any ModelWatch)? {
+        watchable(keyPaths, of: type).flatMap { workspace.watches.make(on: $1, of: $0, in: workspace) }
+    }
+
+    package func makeChangeLog(on keyPaths: [AnyKeyPath], of type: Any.Type) -> (any ChangeLog)? {
+        watchable(keyPaths, of: type).map { ClassChangeLog(on: $1, of: $0, in: workspace) }
+    }
+
+    private func watchable(_ keyPaths: [AnyKeyPath], of type: Any.Type) -> (_ModelClass, PropertyMask)? {
         guard workspace.imitation.isEmpty, let modelClass = workspace.modelClass(of: type) else { return nil }
         let properties: [ModelProperty] = keyPaths.compactMap(modelClass.property).filter(\.isStored)
         guard properties.count == keyPaths.count else { return nil }
-        return workspace.watches.make(
-            on: properties.reduce([]) { $0.union($1.mask) }, of: modelClass, in: workspace)
+        return (modelClass, properties.reduce([]) { $0.union($1.mask) })
     }
 }

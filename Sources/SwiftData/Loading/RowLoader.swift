@@ -172,8 +172,10 @@ struct RowLoader {
     private func update(_ node: Node, from row: Statement, in store: Store) throws {
         let record: _ModelRecord = node.record
         var unread: PropertyMask = []
-        let outdated: PropertySet = record.changed.isEmpty ? PropertySet() : keepGroupsWhole(in: node, row)
-        var differences: PropertyMask = updateLinks(of: node, from: row)
+        let conflict: UnsavedGroups? =
+            record.changed.isEmpty ? nil : try UnsavedGroups(of: node, meeting: row)
+        let outdated: PropertySet = conflict?.outdated ?? PropertySet()
+        var differences: PropertyMask = updateLinks(of: node, from: row, keeping: conflict?.keptLinks)
         defer { Callbacks.post(ChangeNotice(record, differences)) }
         if record.life.isGone {
             // Another context has undone its deletion.
@@ -210,34 +212,7 @@ struct RowLoader {
         record.stale = unread
     }
 
-    /// Keeps an unsaved edit from mixing with what another has saved. Returns the edited attributes that give way.
-    ///
-    /// An edit of one property of a group counts for all of it, and so does a move for the position that goes with it.
-    /// A position in a list that the row has left since means nothing.
-    private func keepGroupsWhole(in node: Node, _ row: Statement) -> PropertySet {
-        let record: _ModelRecord = node.record
-        var outdated = PropertySet()
-        for group in record.modelClass.groups
-        where group.contains(where: { record.changed.contains($0.index) }) {
-            for property in group where !record.changed.contains(property.index) {
-                node.markChanged(property.index)
-            }
-        }
-        for (link, attributes) in record.modelClass.ties {
-            if record.changed.contains(link.index) {
-                // A removal that is undone leaves the row in the same list, so a drag within that list still counts.
-                guard record.stale.contains(link.mask) || !record.holdsTarget(0, by: link) else { continue }
-                for tied in attributes where !record.changed.contains(tied.index) {
-                    node.markChanged(tied.index)
-                }
-            } else if !record.holdsTarget(row.integer(at: link.column), by: link) {
-                for tied in attributes { outdated.insert(tied.index) }
-            }
-        }
-        return outdated
-    }
-
-    private func updateLinks(of node: Node, from row: Statement) -> PropertyMask {
+    private func updateLinks(of node: Node, from row: Statement, keeping kept: PropertySet?) -> PropertyMask {
         let record: _ModelRecord = node.record
         var differences: PropertyMask = []
         for relationship in record.modelClass.relationships {
@@ -251,7 +226,9 @@ struct RowLoader {
                 let rowID: Int64 = row.integer(at: relationship.column)
                 guard !isChanged, !record.holdsTarget(rowID, by: relationship) else { continue }
                 if rowID == 0 && record.danglingTarget(relationship) != nil { continue }
-                record.setLink(Link(rowID: rowID), at: relationship.linkIndex)
+                if kept?.contains(relationship.index) != true {
+                    record.setLink(Link(rowID: rowID), at: relationship.linkIndex)
+                }
             }
             differences.insert(relationship.mask)
         }
@@ -261,7 +238,7 @@ struct RowLoader {
 
 extension _ModelRecord {
     /// Whether a to-one names this row, or holds the context's own model for it.
-    fileprivate func holdsTarget(_ rowID: Int64, by relationship: RelationshipProperty) -> Bool {
+    func holdsTarget(_ rowID: Int64, by relationship: RelationshipProperty) -> Bool {
         let link: Link = self.link(at: relationship.linkIndex)
         guard let cached = link.object.map(relationship.destination.record) else {
             return link.rowID == rowID

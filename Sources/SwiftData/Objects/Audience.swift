@@ -81,7 +81,7 @@ final class Audience: CommitSubscriber {
         for notice in notices { Callbacks.post(notice) }
     }
 
-    private func watchOtherProcesses() {
+    func watchOtherProcesses() {
         guard !isWatching, !database.imitation.contains(.refreshOnlyByFetch) else { return }
         isWatching = true
         for store in database.stores { store.watchOutsideCommits() }

@@ -6,6 +6,12 @@ protocol EditListener: AnyObject {
     func didEdit(_ node: Node, _ index: Int?)
     /// The changes were saved, or rolled back.
     func didSettle()
+    /// A save has taken a model out of the context. A cascade may have done that, with no edit of the model.
+    func didRemove(_ node: Node)
+}
+
+extension EditListener {
+    func didRemove(_ node: Node) {}
 }
 
 /// A context's edit listeners. It does not keep them.

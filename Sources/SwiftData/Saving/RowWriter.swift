@@ -33,9 +33,7 @@ struct RowWriter {
         // Those rows have other devices' edits, so they take only what was edited here since the undo.
         for node in save.restoredWithRows {
             let modelClass: _ModelClass = node.record.modelClass
-            let edited: Set<Int> = node.record.workspace?.journal?.editsOfRestored[node] ?? []
-            let columns: [Int] = modelClass.columnProperties.filter { edited.contains($0.index) }.map(
-                \.column)
+            let columns: [Int] = try columnsEdited(sinceRestoring: node)
             try save.of(modelClass).update(node.record.key, in: modelClass.table, columns: columns) {
                 try value(of: modelClass.property(inColumn: $0), in: node)
             }
@@ -77,6 +75,26 @@ struct RowWriter {
                     relationship.edges, record.rowAfterSave, target, exists: change.isAdded)
             }
         }
+    }
+
+    /// A group is written whole. A position goes with its link, and gives way if the row has been moved to another list.
+    private func columnsEdited(sinceRestoring node: Node) throws -> [Int] {
+        let modelClass: _ModelClass = node.record.modelClass
+        var edited: Set<Int> = node.record.workspace?.journal?.editsOfRestored[node] ?? []
+        for group in modelClass.groups where group.contains(where: { edited.contains($0.index) }) {
+            edited.formUnion(group.map(\.index))
+        }
+        for (link, tied) in modelClass.ties {
+            if edited.contains(link.index) {
+                edited.formUnion(tied.map(\.index))
+            } else if try save.of(modelClass).reader.values(
+                of: [link.column], in: node.record.key, modelClass.table)
+                != [target(of: link, in: node)]
+            {
+                edited.subtract(tied.map(\.index))
+            }
+        }
+        return modelClass.columnProperties.filter { edited.contains($0.index) }.map(\.column)
     }
 
     /// For each class, where its models are.

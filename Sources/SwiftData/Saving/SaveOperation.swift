@@ -205,6 +205,7 @@ final class SaveOperation {
         }
         record.announce(.deletion)
         record.become(.removed, in: nil)
+        if !changes.listeners.isEmpty { changes.listeners.tell { $0.didRemove(node) } }
         if workspace.imitation.contains(.trappingFaults) { record.fault = .detached }
     }
 

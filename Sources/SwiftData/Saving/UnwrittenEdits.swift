@@ -26,6 +26,7 @@ struct UnwrittenEdits {
                 try noteChanges(of: node, in: transaction)
             }
         }
+        for node in updated where !node.record.modelClass.ties.isEmpty { try noteLists(draggedIn: node) }
         for (owner, relationship, target) in save.linksToGoneModels where !owner.record.life.isGone {
             try loggingTransaction(of: owner).map { try note(relationship, of: owner, to: target, in: $0) }
         }
@@ -34,6 +35,21 @@ struct UnwrittenEdits {
     private func loggingTransaction(of node: Node) throws -> Transaction? {
         let transaction: Transaction = try save.of(node.record.modelClass)
         return try transaction.logsEdits ? transaction : nil
+    }
+
+    /// A drag counts only in the list that it was made in, which the row cannot show if it or that list's owner is gone.
+    private func noteLists(draggedIn node: Node) throws {
+        let record: _ModelRecord = node.record
+        for (link, tied) in record.modelClass.ties
+        where !record.changed.contains(link.index)
+            && tied.contains(where: { record.changed.contains($0.index) })
+        {
+            guard case let owner = record.targetRowID(link), owner != 0,
+                record.life.isGone || record.workspace?.changes.isContested == true,
+                let transaction = try loggingTransaction(of: node)
+            else { continue }
+            try transaction.noteTarget(owner, of: link.name, row: record.key, in: record.modelClass.table)
+        }
     }
 
     private func noteDeletion(of node: Node, in transaction: Transaction) throws {

@@ -109,6 +109,7 @@ import TestSupport
         case 0..<14:
             let requests = number(2) == 0 ? nil : number(5)
             log.append("\(index) syncs\(requests.map { " for \($0) requests" } ?? "")")
+            oracle.noteSync(on: index)
             // A restored cloud can lack a large value until the device that has it next syncs.
             do { try await device.sync(breakingAfter: requests) } catch let error as SyncError
                 where error.kind == .badRecords && backup != nil

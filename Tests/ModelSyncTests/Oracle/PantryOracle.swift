@@ -47,6 +47,9 @@ import SwiftData
     private var writes: [Slot: [Write]] = [:]
     private var deletions: [String: [Deletion]] = [:]
     private var created: Set<String> = []
+    private var deletedBy: [String: Set<Int>] = [:]
+    private var removedDuringSync: [String: Set<Int>] = [:]
+    private var makers: [String: Int] = [:]
     /// By jar: the label that was saved last. It is `nil` if an undo may have made that no change.
     private var lastLabels: [String: String?] = [:]
 
@@ -65,6 +68,10 @@ import SwiftData
                     continue
                 }
             }
+            // An undo or a redo deletes a row by itself only if its user had made it, or deleted it.
+            let isOwn = makers[name] == device || deletedBy[name]?.contains(device) == true
+            guard !isUndo || isOwn || old[name, .owner] != nil else { continue }
+            deletedBy[name, default: []].insert(device)
             draft.deletions[name] = Deletion(
                 device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
         }
@@ -79,13 +86,17 @@ import SwiftData
         if before.subtracting(after).contains("S") && !before.contains("B") && draft.deletions["B"] == nil {
             draft.deletions["B"] = Deletion(device: device, owner: "S")
         }
+        for name in after.subtracting(before).subtracting(created) { makers[name] = device }
         for name in after.subtracting(before) where !created.insert(name).inserted && isUndo {
             draft.deletions[name] = nil
             draft.restored.insert(name)
         }
         for (slot, value) in new.values where old.values[slot] != value {
             // An undo can put a row in a list while an unfinished download has it in none.
-            let isPlaced = wasUnsaved.contains(slot.name) || (isUndo && before.contains(slot.name))
+            let isPlaced =
+                wasUnsaved.contains(slot.name) || (isUndo && before.contains(slot.name))
+                || (isUndo && [.owner, .place].contains(slot.field)
+                    && wasMovedDuringRemoval(slot.name, on: device))
             if let replaced = old.values[slot] ?? (isPlaced ? value : nil) {
                 draft.values[slot] = (draft.values[slot]?.from ?? replaced, value)
                 if isUndo && slot.field == .label { draft.undoneLabels.insert(slot.name) }
@@ -95,6 +106,18 @@ import SwiftData
         }
         drafts[device] = draft
         if isUndo && old == new { noteHiddenUndo(on: device, besides: after) }
+    }
+
+    mutating func noteSync(on device: Int) {
+        for (name, deletion) in drafts[device]?.deletions ?? [:] where deletion.owner == nil {
+            removedDuringSync[name, default: []].insert(device)
+        }
+    }
+
+    /// An unsaved removal is an unsaved edit of the row's list, and so is later than a move that arrives. So is its undo.
+    private func wasMovedDuringRemoval(_ name: String, on device: Int) -> Bool {
+        removedDuringSync[name]?.contains(device) == true
+            && writes[Slot(name: name, field: .owner)]?.contains { $0.device ?? device != device } == true
     }
 
     /// An undo that shows no change may have been of the device's own edit of a row that sync has since removed.
@@ -121,6 +144,11 @@ import SwiftData
             for index in deletions[name]?.indices ?? 0..<0 where deletions[name]?[index].device == device {
                 deletions[name]?[index].isTakenBack = true
             }
+        }
+        // A jar that comes back with its box shows only once its photo has been downloaded.
+        for (slot, all) in writes
+        where slot.field == .owner && all.contains(where: { draft.restored.contains($0.value) }) {
+            if writes[Slot(name: slot.name, field: .photo)]?.count ?? 0 > 1 { broughtBack.insert(slot.name) }
         }
         for (name, deletion) in draft.deletions { deletions[name, default: []].append(deletion) }
         for (slot, change) in draft.values {

@@ -15,6 +15,8 @@ final class PendingCascade {
     private var moved: [ObjectIdentifier: Set<Int64>] = [:]
     /// The rows from which walks have started, by class ordinal.
     private var starts: [Int: Set<Int64>] = [:]
+    /// For each model that an undo has brought back still deleted: the links that its cascade passed over the first time.
+    private var passedOver: [Node: Set<Edge>] = [:]
     /// Whether something else has committed since the first deletion.
     private var hasNews: Bool = false
     /// What fetches leave out for certain, the shared items where that stops, and the deletions still to be added.
@@ -24,6 +26,7 @@ final class PendingCascade {
 
     deinit {
         Callbacks.release(all: walked.nodes)
+        Callbacks.release(all: Array(passedOver))
         forgetHidden()
     }
 
@@ -33,6 +36,7 @@ final class PendingCascade {
 
     func didSetDeleted(_ node: Node, _ isDeleted: Bool) {
         guard isDeleted else {
+            if let links = passedOver.removeValue(forKey: node) { Callbacks.release(all: Array(links)) }
             endWalk()
             return forgetHidden()
         }
@@ -43,6 +47,12 @@ final class PendingCascade {
         while let modelClass = waiting.popLast() {
             waiting += modelClass.cascades.map(\.destination).filter { reachable.insert($0.ordinal).inserted }
         }
+    }
+
+    /// Keeps a deletion that is made for the second time from taking more than it did.
+    func passOver(_ links: Set<Edge>, whileDeleted node: Node) {
+        passedOver[node] = links
+        forgetHidden()
     }
 
     func didRelink(_ node: Node) {
@@ -104,9 +114,14 @@ final class PendingCascade {
 
     /// The test of whether a cascade follows a link, or `nil` if it follows all.
     func seenLinks() -> Deletions.LinkTest? {
-        guard hasNews else { return nil }
+        guard hasNews || !passedOver.isEmpty else { return nil }
         endWalk()
-        return { [seen, moved] end, target in
+        let skipped = Set(passedOver.values.joined())
+        return { [seen, moved, hasNews] end, target in
+            if !skipped.isEmpty && skipped.contains(Edge(end.owner, end.relationship, target)) {
+                return false
+            }
+            guard hasNews else { return true }
             func wasSeen(_ node: Node) -> Bool {
                 seen[node.record.modelClass.ordinal]?.contains(node.record.rowID) ?? false
             }

@@ -27,6 +27,7 @@ struct Reversal {
         case .indivisible: inverse.append(Edit(kind: .indivisible, changes: done))
         case .removal:
             inverse.noteRestored(done.map(\.cell))
+            spareSurvivors()
             // The next save would remove all this again. Only a step that comes first needs it removed sooner.
             guard done.contains(where: { $0.before != $0.after }) else { return }
             journal.steps.next(naming: done.flatMap(\.cell.holders), isRedo: inverse.isRedo)?
@@ -50,6 +51,20 @@ struct Reversal {
         for case .link(let edge) in edit.changes.map(\.cell)
         where edge.owner.record.isRestored && edge.target.record.life.isGone && edge.relationship.isRequired {
             edge.owner.record.setLink(Link(object: edge.target.model), at: edge.relationship.linkIndex)
+        }
+    }
+
+    /// The step may leave the deletion itself standing. What outlived it is linked again, and must outlive it again.
+    private func spareSurvivors() {
+        var removed: Set<Node> = []
+        for case .existence(let node) in edit.changes.map(\.cell) { removed.insert(node.canonical) }
+        var links: Set<Edge> = []
+        for case .link(let edge) in edit.changes.map(\.cell)
+        where !removed.contains(edge.owner) || !removed.contains(edge.target) {
+            links.insert(edge)
+        }
+        for node in removed where node.record.life.awaitsDeletion && !links.isEmpty {
+            workspace.changes.cascade?.passOver(links, whileDeleted: node)
         }
     }
 

@@ -1,0 +1,93 @@
+import SwiftData
+
+/// A list of lists, as flat rows for one `ForEach`: each heading, and then the rows of its own list.
+///
+/// ```swift
+/// let sections = OrderedSections(project.$headings, leading: project.$tasks) { $0.$tasks }
+/// let rows = sections.rows(isExpanded: \.isExpanded)
+///
+/// ForEach(rows) { row in
+///     switch row {
+///     case .heading(let entry): HeadingRow(entry.element)
+///     case .item(let entry): TaskRow(entry.element)
+///     }
+/// }
+/// .onMove { sections.move(fromOffsets: $0, toOffset: $1, in: rows) }
+/// ```
+///
+/// A row belongs to its heading, so it follows that wherever any device drags it. Any of the lists can be filtered.
+public struct OrderedSections<Heading: PersistentModel, Item: PersistentModel> {
+    /// A heading, or a row under one.
+    public enum Row: Identifiable {
+        /// The identity of a row. It lasts as an ``OrderedList/Entry/ID`` does.
+        public enum ID: Hashable, Codable, Sendable {
+            /// That of a heading.
+            case heading(OrderedList<Heading>.Entry.ID)
+            /// That of any other row.
+            case item(OrderedList<Item>.Entry.ID)
+        }
+
+        /// A heading.
+        case heading(OrderedList<Heading>.Entry)
+        /// A row of the nearest heading above it, or of the leading list.
+        case item(OrderedList<Item>.Entry)
+
+        /// The row's identity.
+        public var id: ID {
+            switch self {
+            case .heading(let entry): .heading(entry.id)
+            case .item(let entry): .item(entry.id)
+            }
+        }
+    }
+
+    /// The headings.
+    public let headings: OrderedList<Heading>
+    private let leading: OrderedList<Item>?
+    private let items: (Heading) -> OrderedList<Item>
+
+    /// Creates sections. It reads nothing yet.
+    ///
+    /// - Parameters:
+    ///   - headings: The headings.
+    ///   - leading: The rows before the first heading, if there can be any.
+    ///   - items: Gives a heading's rows.
+    public init(
+        _ headings: OrderedList<Heading>, leading: OrderedList<Item>? = nil,
+        items: @escaping (Heading) -> OrderedList<Item>
+    ) {
+        self.headings = headings
+        self.leading = leading
+        self.items = items
+    }
+
+    /// Returns the rows from top to bottom. A heading shows even if it has no rows.
+    ///
+    /// - Parameter isExpanded: Whether a heading's rows are included. Those of a closed section are not loaded.
+    public func rows(isExpanded: (Heading) -> Bool = { _ in true }) -> [Row] {
+        var rows: [Row] = leading?.entries.map(Row.item) ?? []
+        for heading in headings.entries {
+            rows.append(.heading(heading))
+            if isExpanded(heading.element) { rows += items(heading.element).entries.map(Row.item) }
+        }
+        return rows
+    }
+
+    /// Moves rows into a section, before one of its rows or else to its end, as a reorder container asks.
+    ///
+    /// - Parameters:
+    ///   - ids: The rows.
+    ///   - heading: The section's heading, or `nil` for the leading rows. If there is no such section, nothing moves.
+    ///   - anchor: The row that they go before.
+    public func move(
+        ids: some Sequence<OrderedList<Item>.Entry.ID>, under heading: OrderedList<Heading>.Entry.ID?,
+        before anchor: OrderedList<Item>.Entry.ID?
+    ) {
+        guard let heading else { return leading?.move(ids: ids, before: anchor) ?? () }
+        headings.firstIndex(of: heading).map { list(under: headings[$0]) }??.move(ids: ids, before: anchor)
+    }
+
+    func list(under heading: Heading?) -> OrderedList<Item>? {
+        heading.map(items) ?? leading
+    }
+}
