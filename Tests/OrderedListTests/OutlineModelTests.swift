@@ -185,7 +185,12 @@ private struct NaiveTree {
                 node.parent = number(6) == 0 ? nil : nodes[number(8)]
                 node.position = Position(order: Int64(number(1_000_000))).key
             }
-            if number(3) == 0 { editing.insert(Node("new \(step)")) }
+            if number(3) == 0 {
+                let node = Node("new \(step)")
+                // With no `willSave`, nothing would give it a key.
+                if Runtime.isIOS17 { node.position = Position(order: Int64(step)).key }
+                editing.insert(node)
+            }
             if number(8) == 0 { editing.delete(nodes[number(8)]) }
             if number(2) == 0 { _ = Change { _ = kept.rows() } }
             if number(5) == 0 && !Runtime.isApplesKind { editing.rollback() }

@@ -119,6 +119,25 @@ import Testing
                 + (60...2_000))
     }
 
+    @Test func aListWithNoOwnerAdoptsASortIndexAndLoadsFewModels() throws {
+        let first = try ModelContext.inMemory(Feed.self)
+        for number in (0..<2_000).reversed() {
+            let story = Story(number)
+            story.sortIndex = number
+            first.insert(story)
+        }
+        try first.save()
+        let context = first.sibling()
+        let list = OrderedList(in: context, by: \Story.position, legacy: \.sortIndex)
+        list.page(limit: 5).move(fromOffsets: [0], toOffset: 3)
+        list.append(Story(2_000))
+        try context.save()
+        #expect(list.page(limit: 5).nextPage?.map(\.number) == Array(5..<10))
+        #expect(list.lastPage(limit: 2).map(\.number) == [1_999, 2_000])
+        #expect(context.workspace.identityMap.count < 200)
+        #expect(list.map(\.number) == [1, 2, 0] + (3...2_000))
+    }
+
     @Test(arguments: [true, false]) func aPageTellsItsViewOfARowThatJoins(isLinked: Bool) throws {
         let cold = try Cold(makeStore(isLinked: isLinked, count: 30), isLinked: isLinked)
         let page = cold.list.page(limit: 3)

@@ -118,6 +118,27 @@ enum ListWorkloads<Owner: RawListOwner> {
         ]
     }
 
+    static func differences() throws -> [Comparison] {
+        func measurement(_ count: Int) throws -> () throws -> Double {
+            let context: ModelContext = try ScratchStore.inMemory(Owner.self)
+            let owner: Owner = try Owner.filled(count, in: context)
+            let present: [OrderedList<Owner.Item>.Entry.ID] = owner.list.entries.map(\.id)
+            return {
+                let shown: [OrderedList<Owner.Item>.Entry.ID] = present.shuffled()
+                let run = timed { owner.list.difference(from: shown) }
+                try check(shown.applying(run.result) == present, "difference")
+                return withExtendedLifetime(context) { run.seconds }
+            }
+        }
+        return [
+            Comparison(
+                workload: "Find what moved in a shuffled \(Owner.form) list of 100,000",
+                values: try medianPair(runs: 9, measurement(100_000), measurement(10_000)),
+                baseline: "10,000",
+                limit: 15)
+        ]
+    }
+
     private static func sorted(_ parent: Parent) -> [Child] {
         parent.children.sorted { $0.number < $1.number }
     }

@@ -25,6 +25,8 @@ let arguments: [String] = CommandLine.arguments
         "read": { try ListWorkloads<Playlist>.reading() + ListWorkloads<Recipe>.reading() },
         "move": { try ListWorkloads<Playlist>.moving() + ListWorkloads<Recipe>.moving() },
         "shuffle": { try ListWorkloads<Playlist>.shuffling() + ListWorkloads<Recipe>.shuffling() },
+        "difference": { try ListWorkloads<Playlist>.differences() + ListWorkloads<Recipe>.differences() },
+        "outline": { try OutlineWorkloads.all() },
         "loops": { try LoopWorkloads<Playlist>.all() + LoopWorkloads<Recipe>.all() },
         "reread": { try [LoopWorkloads<Playlist>.rereading(), LoopWorkloads<Recipe>.rereading()] },
         "graphs": { try GraphWorkloads.all() },

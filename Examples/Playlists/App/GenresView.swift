@@ -12,7 +12,7 @@ struct GenresView: View {
 
     var body: some View {
         let outline: OrderedOutline<Genre> = Genre.outline(in: context, under: zoomed)
-        let rows: [OrderedOutline<Genre>.Row] = genres.isEmpty ? [] : outline.rows(isExpanded: \.isExpanded)
+        let rows: [OrderedOutline<Genre>.Row] = outline.rows(isExpanded: \.isExpanded)
         List(selection: $selection) {
             ForEach(rows) { row in
                 GenreRow(genre: row.element, hasChildren: row.hasChildren)
@@ -31,7 +31,7 @@ struct GenresView: View {
         }
         .navigationTitle(zoomed?.name ?? "Genres")
         .toolbar {
-            Button("All genres", systemImage: "house") { zoomed = nil }
+            Button("All \(genres.count) genres", systemImage: "house") { zoomed = nil }
             Button("Add", systemImage: "plus") { outline.roots.append(Genre(name: "New genre")) }
             UndoButtons()
             EditButton()
