@@ -101,7 +101,7 @@ let linuxOnly: [Target] = [
 ]
 
 let libraries: [String] =
-    ["OrderedRelationship", "OrderingCore"] + onLinux(["ModelSync", "ModelSyncCouchDB", "ModelSyncTesting"])
+    ["OrderedRelationship", "OrderingCore"] + onLinux(["SwiftData", "ModelSync", "ModelSyncCouchDB", "ModelSyncTesting"])
 
 let package: Package = Package(
     name: "OrderedRelationship",

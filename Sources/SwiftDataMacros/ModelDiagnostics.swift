@@ -20,29 +20,6 @@ enum ModelDiagnostics {
             + problems(ofInitializersIn: model)
     }
 
-    /// A macro cannot look a type up. But a class that has a superclass, and is a `PersistentModel` already although
-    /// nothing else that it lists can have made it one, inherits from a model.
-    static func inheritance(of declaration: some DeclGroupSyntax, lacking protocols: [TypeSyntax])
-        -> Diagnostic?
-    {
-        let common: Set<String> = [
-            "Codable", "Decodable", "Encodable", "Comparable", "Equatable", "Hashable", "Identifiable",
-            "Sendable",
-            "CustomStringConvertible", "CustomDebugStringConvertible",
-        ]
-        let inherited: [InheritedTypeSyntax] = (declaration.inheritanceClause?.inheritedTypes ?? []).filter {
-            !common.contains($0.type.lastToken(viewMode: .sourceAccurate)?.text ?? "")
-        }
-        let hasSuperclass: Bool = declaration.memberBlock.members.contains { member in
-            member.decl.as(InitializerDeclSyntax.self)?.tokens(viewMode: .sourceAccurate)
-                .contains { [.keyword(.super), .keyword(.override)].contains($0.tokenKind) } ?? false
-        }
-        guard protocols.isEmpty, hasSuperclass, inherited.count == 1 else { return nil }
-        return error(
-            "Model inheritance is not supported on Linux; give each model its own properties, and share a protocol",
-            at: inherited[0].type)
-    }
-
     private static func observers(of property: PersistedProperty) -> [Diagnostic] {
         guard case .accessors(let accessors) = property.binding.accessorBlock?.accessors else { return [] }
         return accessors.map(\.accessorSpecifier).map {

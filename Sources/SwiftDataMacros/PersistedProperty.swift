@@ -64,6 +64,19 @@ extension DeclGroupSyntax {
         memberBlock.members.compactMap { PersistedProperty($0.decl) }.filter(\.isExpandable)
     }
 
+    /// The first type that it inherits from, unless that is known to be a protocol.
+    var possibleSuperclass: TypeSyntax? {
+        let protocols: Set<String> = [
+            "Codable", "Decodable", "Encodable", "Comparable", "Equatable", "Hashable", "Identifiable",
+            "Sendable",
+            "CustomStringConvertible", "CustomDebugStringConvertible", "PersistentModel",
+        ]
+        guard let first = inheritanceClause?.inheritedTypes.first?.type.trimmed,
+            let name = first.lastToken(viewMode: .sourceAccurate)?.text
+        else { return nil }
+        return protocols.contains(name) || name.hasPrefix("_") ? nil : first
+    }
+
     /// The modifier that lets a generated member satisfy a protocol for this type.
     var witnessAccess: String {
         let words: [String] = modifiers.map(\.name.text)
@@ -74,7 +87,9 @@ extension DeclGroupSyntax {
 
 extension VariableDeclSyntax {
     var isStoredInstanceProperty: Bool {
-        guard !modifiers.contains(where: { ["static", "class"].contains($0.name.text) }) else { return false }
+        guard !modifiers.contains(where: { ["static", "class", "override"].contains($0.name.text) }) else {
+            return false
+        }
         guard let block = bindings.first?.accessorBlock else { return true }
         guard case .accessors(let accessors) = block.accessors else { return false }
         return accessors.allSatisfy { ["willSet", "didSet"].contains($0.accessorSpecifier.text) }

@@ -5,13 +5,15 @@ import SwiftSyntaxMacros
 /// Turns a stored property into a typed slot, with accessors that forward to the runtime.
 ///
 /// Every slot has a value from the start, `nil` if nothing else. An assignment in an initializer
-/// therefore calls the ordinary setter, which has `self` and so can keep the inverse up to date.
+/// therefore calls the ordinary setter, which has `self` and so can keep the inverse up to date. Before `super.init`
+/// there is no `self`, so a class that may have a superclass also gets an `init` accessor, which only fills the slot.
 struct PersistedPropertyMacro: AccessorMacro, PeerMacro {
     static func expansion(
         of node: AttributeSyntax, providingAccessorsOf declaration: some DeclSyntaxProtocol,
         in context: some MacroExpansionContext
     ) -> [AccessorDeclSyntax] {
-        guard let property = PersistedProperty(declaration), let index = node.arguments else { return [] }
+        guard let property = PersistedProperty(declaration), let offset = node.arguments else { return [] }
+        let index: ExprSyntax = "_$firstIndex + \(offset)"
         let slot: TokenSyntax = .identifier(property.slot)
         let getter: AccessorDeclSyntax = "get { _$get(\(index), \(slot)) }"
         let setter: AccessorDeclSyntax = "set { _$set(\(index), newValue) { \(slot) = $0 } }"
@@ -22,7 +24,12 @@ struct PersistedPropertyMacro: AccessorMacro, PeerMacro {
                 yield &value
             }
             """
-        return property.isArray ? [getter, setter, modifier] : [getter, setter]
+        let initializer: AccessorDeclSyntax = """
+            @storageRestrictions(initializes: \(slot))
+            init(initialValue) { \(slot) = .some(initialValue) }
+            """
+        return (hasInitAccessor(node) ? [initializer] : []) + [getter, setter]
+            + (property.isArray ? [modifier] : [])
     }
 
     static func expansion(
@@ -33,11 +40,19 @@ struct PersistedPropertyMacro: AccessorMacro, PeerMacro {
         // Only the accessors use a slot, and none of them lends it out, so no access can overlap another.
         let slot: TokenSyntax = .identifier(property.slot)
         let value: ExprSyntax = property.binding.initializer?.value.trimmed ?? "nil"
+        // An `init` accessor is given the default, which must not be evaluated twice.
+        let isFilledLater: Bool = hasInitAccessor(node) && property.binding.initializer != nil
         guard let type = property.type else {
-            return ["@exclusivity(unchecked) private var \(slot) = Swift.Optional.some(\(value))"]
+            let initial: ExprSyntax =
+                isFilledLater ? "SwiftData._emptySlot(for: \(value))" : "Swift.Optional.some(\(value))"
+            return ["@exclusivity(unchecked) private var \(slot) = \(initial)"]
         }
         let stored: TypeSyntax = type.wrappedType.map { "Swift.Optional<\($0)>" } ?? type
-        let initial: ExprSyntax = property.hasDefault ? ".some(\(value))" : ".none"
+        let initial: ExprSyntax = property.hasDefault && !isFilledLater ? ".some(\(value))" : ".none"
         return ["@exclusivity(unchecked) private var \(slot): Swift.Optional<\(stored)> = \(initial)"]
+    }
+
+    private static func hasInitAccessor(_ node: AttributeSyntax) -> Bool {
+        node.attributeName.lastToken(viewMode: .sourceAccurate)?.text == "_InitializedProperty"
     }
 }

@@ -4,5 +4,6 @@ import SwiftSyntaxMacros
 struct Plugin {
     let providingMacros: [any Macro.Type] = [
         ModelMacro.self, PersistedPropertyMacro.self, MarkerMacro.self, ModelActorMacro.self,
+        CompositionMacro.self,
     ]
 }

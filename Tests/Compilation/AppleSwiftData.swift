@@ -70,6 +70,11 @@ public protocol BackingData<Model> {
 }
 
 extension BackingData {
+    // These two, and `Root`, are of iOS 26. Only the expansion of a subclass uses them.
+    public func _generateCurrentClassBackingData<C: PersistentModel>() -> any BackingData<C> { fatalError() }
+    public func _superClassBackingData<S: PersistentModel>(of: any PersistentModel.Type) -> any BackingData<S>
+    { fatalError() }
+
     @_disfavoredOverload public func setValue<V: Encodable>(forKey: KeyPath<Model, V>, to newValue: V) {}
     public func setValue<V: PersistentModel>(forKey: KeyPath<Model, V>, to newValue: V) {}
     public func setValue<V: PersistentModel>(forKey: KeyPath<Model, V?>, to newValue: V?) {}
@@ -237,6 +242,7 @@ public final class Schema {
 
     public final class Entity {
         public var name: String { fatalError() }
+        public var superentityName: String? { fatalError() }
         public var attributes: Set<Attribute> { fatalError() }
         public var attributesByName: [String: Attribute] { fatalError() }
         public var relationships: Set<Relationship> { fatalError() }

@@ -39,6 +39,16 @@ import SwiftData
     init() {}
 }
 
+@available(iOS 26, macOS 26, *)
+@Model final class Mixer: Tool {
+    var speeds: Int
+
+    init(speeds: Int) {
+        self.speeds = speeds
+        super.init()
+    }
+}
+
 @Model final class Photo {
     var superitem: Recipe.OrderedPhoto?
     init() {}

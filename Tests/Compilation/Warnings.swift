@@ -20,17 +20,19 @@ import SwiftData
     }
 }
 
-#if INHERITING
 @Model final class Memo: Note {
-    var sender = ""
-    init() { super.init(in: Notebook()) }
+    let sender: String
+
+    init(sender: String) {
+        self.sender = sender
+        super.init(in: Notebook())
+    }
 }
-#endif
 
 let container = try ModelContainer(
-    for: Note.self, configurations: ModelConfiguration(isStoredInMemoryOnly: true))
+    for: Memo.self, configurations: ModelConfiguration(isStoredInMemoryOnly: true))
 let context = ModelContext(container)
-let note = Note(in: Notebook())
+let note = Memo(sender: "me")
 context.insert(note)
 note.text = "kept"
 try context.save()
@@ -38,5 +40,5 @@ try context.save()
 let other = ModelContext(container)
 let id = note.id
 for found in try other.fetch(FetchDescriptor<Note>(predicate: #Predicate { $0.id == id })) {
-    print(found.pages, found.text, found.notebook?.notes == [found])
+    print(found.pages, found.text, found.notebook?.notes == [found], (found as? Memo)?.sender ?? "")
 }

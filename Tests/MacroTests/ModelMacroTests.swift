@@ -9,7 +9,6 @@ import Testing
                 "class A { var x: Int\n}", "A", "needs an initializer",
                 "class A { var x: Int\n\n    init(x: Int) {\n        self.x = x\n    }\n}"
             ),
-            ("class A: B, Codable { init() { super.init(1) } }", "B", "Model inheritance", nil),
             ("enum A {}", "@Model", "needs a class", nil),
             ("class A<T> { init() {} }", "<T>", "generic", nil),
             ("class A { var x: Int; init() {} }", "init", "does not set 'x'", nil),

@@ -90,11 +90,11 @@ import Testing
         #expect(held.sorted() == [#"default ["Cell"]"#, #"toys ["Toy"]"#])
     }
 
-    @Test func savingASubclassOfAModelNamesInheritance() throws {
+    @Test func savingASubclassThatIsNoModelSaysSo() throws {
         let context = try ModelContext.inMemory(Book.self)
         #expect(
             message { try context.saved(Novel()) }.contains(
-                "Novel is a subclass of the model Book, and model inheritance"))
+                "Novel inherits from the model Book, and is no model itself"))
         #expect(try context.sibling().all(Book.self).isEmpty)
     }
 

@@ -47,8 +47,6 @@ extension ModelContext {
         return try max(0, connection.totalChanges - before - (store.url == nil ? 0 : 1))
     }
 
-    func sibling() -> ModelContext { ModelContext(container) }
-
     func fetch<T: PersistentModel>(_ predicate: Predicate<T>) throws -> [T] {
         try fetch(FetchDescriptor(predicate: predicate))
     }

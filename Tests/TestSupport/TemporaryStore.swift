@@ -59,6 +59,11 @@ extension ModelContext {
         return context
     }
 
+    /// Another context of the same container.
+    public func sibling() -> ModelContext {
+        ModelContext(container)
+    }
+
     public func all<T: PersistentModel>(_ type: T.Type) throws -> [T] {
         try fetch(FetchDescriptor<T>())
     }

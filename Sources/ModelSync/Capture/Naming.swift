@@ -101,8 +101,14 @@ final class Naming {
 
     /// An identity is not free if the model that has it was given other values since. Nor does a twin that is gone share it.
     private func identityName(of edits: RowEdits) throws -> String? {
-        guard !edits.type.declared.identity.isEmpty else { return nil }
+        guard !edits.type.declared.identities.isEmpty else { return nil }
         let values = try RowValues(edits, in: session)
+        let modelClass: _ModelClass = edits.type.modelClass
+        // A subclass that this build lacks does not have its base's identities.
+        guard
+            try modelClass.classAttribute != nil
+                || session.reader.className(ofRow: edits.row, in: modelClass.table)?.text == nil
+        else { return nil }
         guard let name = edits.type.identityName({ values[$0] }) else { return nil }
         guard let holder = try session.records[name], holder.isShown, let row = holder.row,
             let columns = try session.columns(ofRow: row, edits.type)

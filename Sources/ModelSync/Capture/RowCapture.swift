@@ -88,6 +88,7 @@ struct RowCapture {
         if let link = property as? RelationshipProperty {
             return Value(link: try naming.name(ofRow: column.integer, in: link.destination))
         }
+        guard values.concreteClass.map(property.belongs) ?? true else { return nil }
         // A required attribute lacks a value only if a build that does not require it left it so.
         guard let attribute = property as? AttributeProperty, attribute.isOptional || !column.isNull else {
             return nil
@@ -136,6 +137,13 @@ struct RowCapture {
             let field: Field = type.field(property)
             content.cells[field.name] = Cell(value, stamp)
             for later in field.laterNames { content.cells[later] = Cell(value, stamp) }
+        }
+        // Another build may have saved a subclass that this one lacks. No device may take that for the base class.
+        if type.modelClass.classAttribute == nil,
+            let subclass = try session.reader.className(ofRow: edits.row, in: type.modelClass.table),
+            !subclass.isNull
+        {
+            content.cells[ModelType.classField.name] = Cell(Value(subclass), insertion.stamp(after: .zero))
         }
         let record: LocalRecord =
             try isShared ? meet(content, named: name, edits, insertion) : LocalRecord(name: name, content)

@@ -60,6 +60,13 @@ struct RowValues {
         columns = try session.columns(ofRow: edits.row, edits.type)
     }
 
+    /// `nil` if the schema lacks the row's class, or that is not known any more.
+    var concreteClass: ConcreteClass? {
+        let modelClass: _ModelClass = edits.type.modelClass
+        guard let attribute = modelClass.classAttribute else { return modelClass.root }
+        return has(attribute) ? modelClass.concreteClass(storedAs: self[attribute].text) : nil
+    }
+
     subscript(property: ModelProperty) -> SQLValue {
         let noted: SQLValue? = edits.properties.isEmpty ? nil : edits.properties[property.column]?.value
         guard let column = columns?[property.column] else { return noted ?? .null }

@@ -128,14 +128,16 @@ struct Trash {
     }
 
     private func describe(_ record: LocalRecord, deletedAt time: Int64, members: [String]) -> DeletedModel? {
-        guard let type = session.types.models[record.type] else { return nil }
+        guard let type = session.types.models[record.type],
+            let concrete = type.concreteClass(of: record.content)
+        else { return nil }
         var values: [Int: SQLValue] = [:]
-        for attribute in type.modelClass.attributes {
+        for attribute in type.modelClass.attributes where attribute.belongs(to: concrete) {
             values[attribute.column] =
                 record.content[type.field(attribute)].map(\.value.column) ?? (try? attribute.defaultColumn())
         }
         return DeletedModel(
-            id: record.name, model: type.name, date: Date(timeIntervalSince1970: Double(time) / 1_000),
+            id: record.name, model: concrete.name, date: Date(timeIntervalSince1970: Double(time) / 1_000),
             stamp: record.content.latestExistenceStamp, members: members,
             modelClass: type.modelClass, values: values)
     }

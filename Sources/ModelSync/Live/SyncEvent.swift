@@ -11,24 +11,28 @@ public struct SyncEvent: Hashable, Sendable {
     public private(set) var deleted: Set<PersistentIdentifier> = []
 
     /// Returns `nil` if the commit changed no model.
-    init?(_ commit: Commit, _ types: RecordTypes, _ store: Store) {
+    init?(_ commit: Commit, _ types: RecordTypes, _ reader: RowReader) throws {
+        let classes = RowClasses(reader, tombstones: commit.tombstones)
+        func identifiers(_ rows: [Int64], _ modelClass: _ModelClass) throws -> [PersistentIdentifier] {
+            try rows.compactMap { try classes.identifier(ofRow: $0, in: modelClass) }
+        }
         for changes in commit.tables {
             guard let modelClass = types.models[changes.table.name]?.modelClass else { continue }
-            inserted.formUnion(changes.inserted.map { modelClass.identifier(ofRow: $0, in: store) })
-            updated.formUnion(changes.updated.map { modelClass.identifier(ofRow: $0.row, in: store) })
-            deleted.formUnion(changes.deleted.map { modelClass.identifier(ofRow: $0, in: store) })
+            inserted.formUnion(try identifiers(changes.inserted, modelClass))
+            updated.formUnion(try identifiers(changes.updated.map(\.row), modelClass))
+            deleted.formUnion(try identifiers(changes.deleted, modelClass))
             for target in changes.linkTargets {
                 guard let toOne = modelClass.property(inColumn: target.column) as? RelationshipProperty else {
                     continue
                 }
-                updated.insert(toOne.destination.identifier(ofRow: target.row, in: store))
+                updated.formUnion(try identifiers([target.row], toOne.destination))
             }
         }
         for pair in commit.pairs {
             guard let toMany = types.pairs.values.map(\.toMany).first(where: { $0.edges == pair.edges })
             else { continue }
-            updated.insert(toMany.owner.identifier(ofRow: pair.owner, in: store))
-            updated.insert(toMany.destination.identifier(ofRow: pair.target, in: store))
+            updated.formUnion(
+                try identifiers([pair.owner], toMany.owner) + identifiers([pair.target], toMany.destination))
         }
         updated.subtract(inserted.union(deleted))
         inserted.subtract(deleted)

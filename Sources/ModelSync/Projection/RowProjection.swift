@@ -21,10 +21,15 @@ struct RowProjection {
         let table: Table = type.modelClass.table
         let old: [SQLValue]? =
             try record.isShown ? record.row.flatMap { try session.columns(ofRow: $0, type) } : nil
+        let concrete: ConcreteClass? = type.concreteClass(of: record.content)
+        guard old != nil || concrete != nil else {
+            holdUnseen(record)
+            return false
+        }
         guard try old != nil || canShow(record, type) else { return false }
         var values: [SQLValue] = Array(repeating: .null, count: table.columns.upperBound)
         var changed: [Int] = []
-        for attribute in type.modelClass.attributes {
+        for attribute in type.modelClass.attributes where concrete.map(attribute.belongs) ?? true {
             guard let column = try column(for: attribute, of: record, type, replacing: old?[attribute.column])
             else { continue }
             values[attribute.column] = column
@@ -43,6 +48,14 @@ struct RowProjection {
         try session.transaction.insert(row, into: table) { values[$0] }
         session.records.show(record, asRow: row, type)
         return true
+    }
+
+    /// A record of a subclass that this version lacks has no row. It had one if a migration has dropped the subclass.
+    private func holdUnseen(_ record: LocalRecord) {
+        guard record.isShown else { return }
+        record.flags.remove(.isShown)
+        record.row = nil
+        session.records.save(record)
     }
 
     private func canShow(_ record: LocalRecord, _ type: ModelType) throws -> Bool {

@@ -175,7 +175,11 @@ package final class Replica: @unchecked Sendable {
             }
         }
         tally = result
-        if arrivals.hasListeners, let event = SyncEvent(commit, types, store) { arrivals.send(event) }
+        if arrivals.hasListeners, commit.tables.count + commit.pairs.count > 0,
+            let event = try read({ try SyncEvent(commit, types, $0) })
+        {
+            arrivals.send(event)
+        }
     }
 
     private static func forgetRevisions(_ connection: Connection) throws {

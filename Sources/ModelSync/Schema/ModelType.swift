@@ -1,10 +1,13 @@
 import Foundation
+import RowStore
 import SwiftData
 import SwiftDataSQLite
 import SyncMerge
 
-/// How the models of one class are records.
+/// How the models of one class and its subclasses are records. A subclass's record has its name in the field `$class`.
 final class ModelType {
+    static let classField = Field(Table.className)
+
     let modelClass: _ModelClass
     let name: String
     let properties: [ModelProperty]
@@ -40,6 +43,12 @@ final class ModelType {
 
     func field(_ property: ModelProperty) -> Field { fields[property.column] }
 
+    /// The class of a record's model, or `nil` if this version of the models lacks it.
+    func concreteClass(of record: Record) -> ConcreteClass? {
+        guard let value = record[Self.classField]?.value, value != .null else { return modelClass.root }
+        return value.column?.text.flatMap { modelClass.concreteClass(storedAs: $0) }
+    }
+
     /// The properties that are written whenever one is: itself, and those that its groups lead to.
     func group(of property: ModelProperty) -> [ModelProperty] {
         var members: Set<ModelProperty> = [property]
@@ -61,14 +70,18 @@ final class ModelType {
 
     /// The name that all devices give to a model with some values, or `nil` if it has no identity.
     func identityName(_ value: (AttributeProperty) -> SQLValue) -> String? {
-        guard !declared.identity.isEmpty else { return nil }
+        guard
+            let concrete = modelClass.concreteClass(
+                storedAs: modelClass.classAttribute.flatMap { value($0).text }),
+            let identity = declared.identities[concrete.name]
+        else { return nil }
         var values: [String: Value] = [:]
-        for attribute in declared.identity {
+        for attribute in identity {
             guard case let column = value(attribute), !column.isNull, column != .text("") else { return nil }
             values[field(attribute).name] = Value(column)
         }
         let text: String = PermanentSpelling.object(values, PermanentSpelling.value)
-        return "id:\(name):\(Digest.of(Data(text.utf8)).prefix(32))"
+        return "id:\(concrete.name):\(Digest.of(Data(text.utf8)).prefix(32))"
     }
 }
 

@@ -39,7 +39,7 @@ struct RecordTypes {
 
     func identifier(of record: LocalRecord?, in store: Store) -> PersistentIdentifier? {
         guard let record, record.isShown, let row = record.row else { return nil }
-        return models[record.type]?.modelClass.identifier(ofRow: row, in: store)
+        return models[record.type]?.concreteClass(of: record.content)?.identifier(ofRow: row, in: store)
     }
 }
 

@@ -12,7 +12,8 @@ package protocol SyncRules: Sendable {
 
 /// What a class tells sync beyond its columns.
 package struct ModelDeclarations {
-    var identity: [AttributeProperty] = []
+    /// By the name of the class or subclass.
+    var identities: [String: [AttributeProperty]] = [:]
     var groups: [[ModelProperty]] = []
     var ties: [(link: RelationshipProperty, attributes: [ModelProperty])] = []
     /// The relationships through which a cascade can reach the model.
@@ -33,21 +34,24 @@ package struct LaterEditWins: SyncRules {
         ) {
             (type.syncIdentity, type.syncGroups)
         }
-        let declared: (identity: [AnyKeyPath], groups: [[AnyKeyPath]]) =
-            (modelClass.modelType as? any SyncedModel.Type).map { keyPaths(of: $0) } ?? ([], [])
         var result = ModelDeclarations()
-        result.identity = declared.identity.compactMap {
-            modelClass.columnProperty(at: $0) as? AttributeProperty
+        for concrete in modelClass.concreteClasses {
+            guard let type = concrete.type as? any SyncedModel.Type else { continue }
+            let declared: (identity: [AnyKeyPath], groups: [[AnyKeyPath]]) = keyPaths(of: type)
+            let identity: [AttributeProperty] = declared.identity.compactMap {
+                modelClass.columnProperty(at: $0) as? AttributeProperty
+            }
+            guard identity.count(where: { !$0.isExternal }) == declared.identity.count,
+                declared.groups.joined().allSatisfy({ modelClass.columnProperty(at: $0) != nil })
+            else {
+                throw SyncError(
+                    .unsupportedContainer,
+                    "The syncIdentity of \(concrete.name) can list only stored attributes that are not in external storage, "
+                        + "and its syncGroups only stored attributes and to-one relationships.")
+            }
+            if !identity.isEmpty { result.identities[concrete.name] = identity }
         }
         result.groups = modelClass.groups
-        guard result.identity.count(where: { !$0.isExternal }) == declared.identity.count,
-            result.groups.map(\.count) == declared.groups.map(\.count)
-        else {
-            throw SyncError(
-                .unsupportedContainer,
-                "The syncIdentity of \(modelClass.name) can list only stored attributes that are not in external storage, "
-                    + "and its syncGroups only stored attributes and to-one relationships.")
-        }
         result.ties = modelClass.ties
         result.owners = modelClass.relationships.filter { $0.inverse?.cascades == true }
         result.heldEnds = modelClass.heldEnds

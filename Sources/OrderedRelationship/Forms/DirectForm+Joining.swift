@@ -4,16 +4,16 @@ import SwiftData
 // What finding a direct list's newcomers, and its cycles, asks of it.
 extension DirectForm {
     var treeShape: TreeShape? {
-        guard Owner.self == Item.self else { return nil }
+        guard nests else { return nil }
         return TreeShape(
-            parent: owner(of:), clearParent: cutCascade,
+            parent: parent(of:), clearParent: cutCascade,
             top: { cycle, session in
                 self.rows(ofPerhapsDeleted: cycle, session).min(by: self.precedes)?.holder
             })
     }
 
     func noteRoots(in session: ListSession) {
-        if Owner.self == Item.self { session.noteOwnerless(column, isStored: column.keyPaths.count == 1) }
+        if nests { session.noteOwnerless(column, isStored: column.keyPaths.count == 1) }
     }
 
     func countOfOwnAdditions(among joined: [AnyObject], in session: ListSession) -> Int {

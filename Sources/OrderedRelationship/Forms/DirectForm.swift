@@ -75,6 +75,11 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         return inverse?.toOne.flatMap { child[keyPath: $0] as? Owner }
     }
 
+    /// The owner of any model that a walk up a tree meets, which may not be of the items' class.
+    func parent(of node: AnyObject) -> AnyObject? {
+        node is Item ? owner(of: node) : nil
+    }
+
     func item(of holder: AnyObject) -> (any PersistentModel)? { item(holder) }
 
     func holders(of owner: AnyObject) -> [AnyObject] { children.holders(of: owner).map { $0 } }
@@ -93,7 +98,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
 
     /// It climbs from the owner if it knows the inverse, and otherwise descends from the item.
     func makesCycle(_ item: AnyObject, in owner: AnyObject) -> Bool {
-        guard Owner.self == Item.self else { return false }
+        guard item is Owner else { return false }
         let climbs: Bool = inverse(in: context(of: owner))?.toOne != nil
         guard item === owner || !children.holders(of: item).isEmpty else { return false }
         let goal: AnyObject = climbs ? item : owner
@@ -102,7 +107,11 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         while let node = waiting.popLast() {
             if node === goal { return true }
             guard seen.insert(ObjectIdentifier(node)).inserted else { continue }
-            waiting += climbs ? self.owner(of: node).map { [$0] } ?? [] : holders(of: node)
+            if climbs {
+                if let above = parent(of: node) { waiting.append(above) }
+            } else if node is Owner {
+                waiting += holders(of: node)
+            }
         }
         return false
     }
@@ -123,7 +132,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
 
     /// A model that lists its own type has none: a child with no parent is a root.
     func strayCandidates(in session: ListSession) throws -> [AnyObject] {
-        guard Owner.self != Item.self, let toOne = toOne(in: session) else { return [] }
+        guard !nests, let toOne = toOne(in: session) else { return [] }
         return try session.context.fetch(FetchDescriptor(predicate: Condition.isNil(toOne).predicate))
     }
 

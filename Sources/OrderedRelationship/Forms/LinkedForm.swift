@@ -108,13 +108,13 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
 
     /// An item that has one place is lost to view if it becomes its own ancestor. One that has many is not.
     func makesCycle(_ item: AnyObject, in owner: AnyObject) -> Bool {
-        guard repetition == .once, Entry._Owner.self == Item.self else { return false }
+        guard repetition == .once, item is Entry._Owner else { return false }
         guard item !== owner else { return true }
         guard !entries.holders(of: item).isEmpty else { return false }
         var seen: Set<ObjectIdentifier> = []
         var next: AnyObject? = owner
         while let node = next, node !== item, seen.insert(ObjectIdentifier(node)).inserted {
-            next = holders(ofItem: node, atMost: .max)?.first.flatMap(self.owner(of:))
+            next = node is Item ? holders(ofItem: node, atMost: .max)?.first.flatMap(self.owner(of:)) : nil
         }
         return next === item
     }

@@ -58,10 +58,13 @@ extension OwnedForm {
 
     var contentsHaveDeletedRows: Bool { true }
 
+    /// Whether one model can be both an owner and an item.
+    var nests: Bool { ownerType.includes(itemType) || itemType.includes(ownerType) }
+
     var path: String { "\(ownerType).\(name)" }
 
     func holders(ofDeleted model: AnyObject, in owner: AnyObject) -> [AnyObject] {
-        guard type(of: model) == itemType else { return [] }
+        guard itemType.includes(type(of: model)) else { return [] }
         return (holders(ofItem: model, atMost: .max) ?? []).filter { self.owner(of: $0) === owner }
     }
 

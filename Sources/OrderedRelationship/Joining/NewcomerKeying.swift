@@ -8,10 +8,8 @@ struct NewcomerKeying {
 
     func run() {
         for list in listsThatMayHaveNewcomers() { Self.place(in: list, session) }
-        for type in changes.types where session.graph.traits(of: type).isRecursive {
-            for form in changes.inserted(type).first.map(session.graph.lists.forms(ofOwner:)) ?? [] {
-                form.noteRoots(in: session)
-            }
+        for sample in changes.samples where session.graph.traits(of: sample).isRecursive {
+            for form in session.graph.lists.forms(ofOwner: sample) { form.noteRoots(in: session) }
         }
         if session.origins.notesReads { forgetOriginsOfLeavers() }
         for column in session.ownerlessColumns.values { column.placeNewcomers(changes, session) }
@@ -57,7 +55,9 @@ struct NewcomerKeying {
     private func listsThatMayHaveNewcomers() -> [ListReference] {
         var lists: [ListReference] = session.newcomers.lists
         var seen: Set<ListKey> = Set(lists.map(\.key))
-        for end in changes.types.flatMap({ session.graph.traits(of: $0).joiningEnds }) {
+        var ends: Set<AnyKeyPath> = []
+        for end in changes.samples.flatMap({ session.graph.traits(of: $0).joiningEnds })
+        where ends.insert(end.keyPath).inserted {
             let models: [AnyObject] = changes.models(setting: end.keyPath)
             guard let first = models.lazy.compactMap(end.owner).first,
                 let form = session.graph.lists.forms(ofOwner: first).first(where: { $0.name == end.listName }

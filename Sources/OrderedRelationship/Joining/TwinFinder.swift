@@ -7,26 +7,23 @@ struct TwinFinder {
 
     let session: ListSession
 
-    /// The twins of some models of one type, by the new models' identities.
+    /// The twins of some models, by the new models' identities. A twin is of the same class.
     func twins(of models: [any PersistentModel]) -> [ObjectIdentifier: any PersistentModel] {
-        guard let first = models.first else { return [:] }
-        return twins(of: models, like: first)
-    }
-
-    private func twins<Model: PersistentModel>(of models: [any PersistentModel], like: Model)
-        -> [ObjectIdentifier: any PersistentModel]
-    {
+        let new: [any PersistentModel] = models.filter { !$0.persistentModelID.wasSaved }
         var twins: [ObjectIdentifier: any PersistentModel] = [:]
-        for keyPaths in session.graph.traits(of: Model.self).uniqueKeys {
-            let new: [Model] = models.compactMap { $0 as? Model }.filter { !$0.persistentModelID.wasSaved }
-            var stored: [[AnyHashable]: Model] = [:]
-            for model in candidates(for: new, by: keyPaths)
-            where model.persistentModelID.wasSaved && !model.isDeleted {
-                if let values = Self.values(of: model, at: keyPaths) { stored[values] = model }
-            }
-            for model in stored.isEmpty ? [] : new {
-                if let twin = Self.values(of: model, at: keyPaths).flatMap({ stored[$0] }) {
-                    twins[ObjectIdentifier(model)] = twin
+        for alike in Dictionary(grouping: new, by: { ObjectIdentifier(type(of: $0)) }).values {
+            for keyPaths in session.graph.traits(of: alike[0]).uniqueKeys {
+                var stored: [[AnyHashable]: any PersistentModel] = [:]
+                for model in candidates(for: alike, by: keyPaths)
+                where type(of: model) == type(of: alike[0]) && model.persistentModelID.wasSaved
+                    && !model.isDeleted
+                {
+                    if let values = Self.values(of: model, at: keyPaths) { stored[values] = model }
+                }
+                for model in stored.isEmpty ? [] : alike {
+                    if let twin = Self.values(of: model, at: keyPaths).flatMap({ stored[$0] }) {
+                        twins[ObjectIdentifier(model)] = twin
+                    }
                 }
             }
         }
@@ -34,25 +31,34 @@ struct TwinFinder {
     }
 
     /// The stored models that share one attribute of a constraint with a new one, or all if it has only relationships.
-    private func candidates<Model: PersistentModel>(for new: [Model], by keyPaths: [AnyKeyPath]) -> [Model] {
-        func conditions<Value: Hashable & Codable & Sendable>(_ keyPath: AnyKeyPath, _ type: Value.Type)
-            -> [Condition<Model>?]
-        {
-            guard let typed = keyPath as? KeyPath<Model, Value> else { return [nil] }
-            return stride(from: 0, to: new.count, by: Self.batchSize).map { start in
-                .isAmong(new[start...].prefix(Self.batchSize).map { $0[keyPath: typed] }, by: typed)
+    private func candidates(for new: [any PersistentModel], by keyPaths: [AnyKeyPath])
+        -> [any PersistentModel]
+    {
+        let relationships: [AnyKeyPath] = session.graph.traits(of: new[0]).relationships
+        let attribute: AnyKeyPath? = keyPaths.first {
+            !relationships.contains($0) && type(of: $0).valueType is any (Hashable & Codable & Sendable).Type
+        }
+        // An inherited attribute's key path starts at the class that declares it.
+        let declaring: Any.Type = attribute.map { type(of: $0).rootType } ?? type(of: new[0])
+        guard let fetched = declaring as? any PersistentModel.Type else { return [] }
+        return candidates(of: fetched, sharing: attribute, with: new)
+    }
+
+    private func candidates<Model: PersistentModel>(
+        of _: Model.Type, sharing attribute: AnyKeyPath?, with models: [any PersistentModel]
+    ) -> [any PersistentModel] {
+        func conditions<Value: Hashable & Codable & Sendable>(_: Value.Type) -> [Condition<Model>?] {
+            guard let typed = attribute as? KeyPath<Model, Value> else { return [nil] }
+            let values: [Value] = models.compactMap { ($0 as? Model).map { $0[keyPath: typed] } }
+            return stride(from: 0, to: values.count, by: Self.batchSize).map { start in
+                .isAmong(Array(values[start...].prefix(Self.batchSize)), by: typed)
             }
         }
-        guard !new.isEmpty else { return [] }
-        var batches: [Condition<Model>?] = [nil]
-        for keyPath in keyPaths where !session.graph.traits(of: Model.self).relationships.contains(keyPath) {
-            guard let type = type(of: keyPath).valueType as? any (Hashable & Codable & Sendable).Type else {
-                continue
-            }
-            batches = conditions(keyPath, type)
-            break
+        let valueType = attribute.flatMap {
+            type(of: $0).valueType as? any (Hashable & Codable & Sendable).Type
         }
-        return batches.flatMap { condition in
+        let batches: [Condition<Model>?] = valueType.map { conditions($0) } ?? [nil]
+        return batches.flatMap { condition -> [Model] in
             var descriptor = FetchDescriptor(predicate: condition?.predicate)
             descriptor.includePendingChanges = false
             return session.fetch(descriptor) ?? []

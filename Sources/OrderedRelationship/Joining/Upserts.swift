@@ -12,9 +12,10 @@ struct Upserts {
 
     /// Comes before a save.
     func keepPlaces(among changes: PendingChanges) {
-        for type in changes.types where !session.graph.traits(of: type).uniqueKeys.isEmpty {
+        for sample in changes.samples where !session.graph.traits(of: sample).uniqueKeys.isEmpty {
+            let type: Any.Type = type(of: sample)
             let models: [any PersistentModel] = changes.inserted(type).compactMap {
-                $0 as? any PersistentModel
+                Swift.type(of: $0) == type ? $0 as? any PersistentModel : nil
             }
             guard let first = models.first,
                 !session.graph.lists.forms(ofOwner: first).isEmpty || session.graph.mayBeListed(type)

@@ -9,11 +9,36 @@ final class ModelGraph {
         let owner: AnyObject
     }
 
+    /// The relationships of one class, inherited ones too, by what they mean for lists.
+    private struct Ends {
+        let entity: String
+        /// Those that delete their targets.
+        let cascading: [Schema.Relationship]
+        /// The to-ones whose targets delete the model.
+        let cascadeSources: [Schema.Relationship]
+        /// Those through which the model may be in a list: the ones to entries, and to-ones of to-manys.
+        let lists: [Schema.Relationship]
+
+        init(ofEntity name: String, in schema: Schema) {
+            let all: [Schema.Relationship] = schema.allRelationships(ofEntity: name)
+            func inverse(ofToOne end: Schema.Relationship) -> Schema.Relationship? {
+                end.isToOneRelationship ? schema.inverse(of: end.name, inEntity: name) : nil
+            }
+            entity = name
+            cascading = all.filter { $0.deleteRule == .cascade }
+            cascadeSources = all.filter { inverse(ofToOne: $0)?.deleteRule == .cascade }
+            lists = all.filter { end in
+                guard let entries = end.valueType as? any _EntryValue.Type else {
+                    return inverse(ofToOne: end)?.isToOneRelationship == false
+                }
+                return schema.isEntity(name, kindOf: String(describing: entries.form.itemType))
+            }
+        }
+    }
+
     let lists: SchemaLists
     private let schema: Schema
-    private var entities: [ObjectIdentifier: Schema.Entity?] = [:]
-    private var cascadeEnds: [String: [Schema.Relationship]] = [:]
-    private var listEnds: [String: [Schema.Relationship]] = [:]
+    private var endsByType: [ObjectIdentifier: Ends] = [:]
     private var traitsByType: [ObjectIdentifier: ModelTraits] = [:]
     private var shapes: [ObjectIdentifier: [TreeShape]] = [:]
     private var outlineShapes: [AnyKeyPath: TreeShape] = [:]
@@ -25,25 +50,25 @@ final class ModelGraph {
     }
 
     /// Whether a model of some type may be in the lists of two properties.
-    private(set) lazy var hasSharedItems: Bool = schema.entities.contains { listEnds(of: $0).count > 1 }
-
-    func entity(of type: Any.Type) -> Schema.Entity? {
-        if let known = entities[ObjectIdentifier(type)] { return known }
-        let entity: Schema.Entity? = schema.entitiesByName[String(describing: type)]
-        entities[ObjectIdentifier(type)] = .some(entity)
-        return entity
+    private(set) lazy var hasSharedItems: Bool = schema.entities.contains {
+        Ends(ofEntity: $0.name, in: schema).lists.count > 1
     }
 
-    func traits(of type: Any.Type) -> ModelTraits {
-        if let known = traitsByType[ObjectIdentifier(type)] { return known }
-        let traits = ModelTraits(type, entity(of: type), in: schema)
-        traitsByType[ObjectIdentifier(type)] = traits
+    func traits(of model: AnyObject) -> ModelTraits {
+        if let known = traitsByType[ObjectIdentifier(type(of: model))] { return known }
+        let traits = ModelTraits(of: model, in: schema)
+        traitsByType[ObjectIdentifier(type(of: model))] = traits
         return traits
+    }
+
+    /// Whether an entity is that of a class, or of one of its subclasses.
+    func isEntity(_ name: String, kindOf type: Any.Type) -> Bool {
+        schema.isEntity(name, kindOf: ends(of: type).entity)
     }
 
     /// Whether a model of a type can be in a list that has an owner.
     func mayBeListed(_ type: Any.Type) -> Bool {
-        entity(of: type).map(listEnds)?.isEmpty == false
+        !ends(of: type).lists.isEmpty
     }
 
     /// The trees that a model is a node of: by a direct list of its own type, or by an outline that has been made.
@@ -52,7 +77,7 @@ final class ModelGraph {
         if let known = shapes[ObjectIdentifier(type)] { return known }
         let found: [TreeShape] =
             lists.forms(ofOwner: model).compactMap(\.treeShape)
-            + outlineShapes.filter { Swift.type(of: $0.key).rootType == type }.values
+            + outlineShapes.filter { $0.key.applies(to: type) }.values
         shapes[ObjectIdentifier(type)] = found
         return found
     }
@@ -67,7 +92,7 @@ final class ModelGraph {
     /// a model unloaded.
     func load(cascadeFrom roots: [any PersistentModel]) {
         _ = cascade(from: roots) { model in
-            let traits: ModelTraits = traits(of: type(of: model))
+            let traits: ModelTraits = traits(of: model)
             if let keyPath = traits.relationships.first ?? traits.firstAttribute {
                 _ = (model as Any)[keyPath: keyPath]
             }
@@ -81,7 +106,7 @@ final class ModelGraph {
             return lists.forms(ofItem: item)
         }
         var knowsAll: Bool = true
-        for end in entity(of: type(of: item)).map(listEnds) ?? []
+        for end in ends(of: type(of: item)).lists
         where !(end.valueType is any _EntryValue.Type) && !lists.hasMetOwner(named: end.destination) {
             if let owner = targets(of: item, through: end).first {
                 _ = lists.forms(ofOwner: owner)
@@ -95,7 +120,7 @@ final class ModelGraph {
 
     /// An item's places in the lists of other properties than one. Their owners may be deleted.
     func memberships(of item: any PersistentModel, besides excluded: (any ListForm)? = nil) -> [Membership] {
-        if excluded != nil && entity(of: type(of: item)).map(listEnds)?.count ?? 0 < 2 { return [] }
+        if excluded != nil && ends(of: type(of: item)).lists.count < 2 { return [] }
         return forms(ofItem: item).filter { $0 !== excluded }.flatMap { form in
             (form.holders(ofItem: item, atMost: .max) ?? []).compactMap { holder in
                 form.owner(of: holder).map { Membership(form: form, holder: holder, owner: $0) }
@@ -106,7 +131,7 @@ final class ModelGraph {
     /// Whether deleting an owner deletes the items of its list.
     func ownerTakesItems(in form: any OwnedForm) -> Bool {
         form.holderTakesItem
-            && entity(of: form.ownerType)?.relationshipsByName[form.name]?.deleteRule == .cascade
+            && ends(of: form.ownerType).cascading.contains { $0.name == form.name }
     }
 
     /// Some models, and all that deleting them would delete. Each comes once.
@@ -120,9 +145,7 @@ final class ModelGraph {
         var next: Int = 0
         while next < reached.count {
             let model: any PersistentModel = reached[next]
-            let relationships: [String: Schema.Relationship] =
-                entity(of: type(of: model))?.relationshipsByName ?? [:]
-            for relationship in relationships.values where relationship.deleteRule == .cascade {
+            for relationship in ends(of: type(of: model)).cascading {
                 reached += targets(of: model, through: relationship).filter {
                     isFollowed($0) && seen.insert(ObjectIdentifier($0)).inserted
                 }
@@ -134,15 +157,7 @@ final class ModelGraph {
 
     /// The models whose deletion would cascade to one, as far as its to-ones tell.
     func cascadeSources(of model: any PersistentModel) -> [any PersistentModel] {
-        guard let entity = entity(of: type(of: model)) else { return [] }
-        let ends: [Schema.Relationship] =
-            cascadeEnds[entity.name]
-            ?? entity.relationships.filter {
-                $0.isToOneRelationship
-                    && schema.inverse(of: $0.name, inEntity: entity.name)?.deleteRule == .cascade
-            }
-        cascadeEnds[entity.name] = ends
-        return ends.flatMap { targets(of: model, through: $0) }
+        ends(of: type(of: model)).cascadeSources.flatMap { targets(of: model, through: $0) }
     }
 
     private func targets(of model: any PersistentModel, through relationship: Schema.Relationship)
@@ -155,17 +170,10 @@ final class ModelGraph {
             ? (value as? any PersistentModel).map { [$0] } ?? [] : value as? [any PersistentModel] ?? []
     }
 
-    /// The relationships through which an entity may be in a list: those to entries, and to-ones of to-manys.
-    private func listEnds(of entity: Schema.Entity) -> [Schema.Relationship] {
-        if let known = listEnds[entity.name] { return known }
-        let ends: [Schema.Relationship] = entity.relationships.filter { end in
-            if let entries = end.valueType as? any _EntryValue.Type {
-                return String(describing: entries.form.itemType) == entity.name
-            }
-            return end.isToOneRelationship
-                && schema.inverse(of: end.name, inEntity: entity.name)?.isToOneRelationship == false
-        }
-        listEnds[entity.name] = ends
+    private func ends(of type: Any.Type) -> Ends {
+        if let known = endsByType[ObjectIdentifier(type)] { return known }
+        let ends = Ends(ofEntity: String(describing: type), in: schema)
+        endsByType[ObjectIdentifier(type)] = ends
         return ends
     }
 }

@@ -16,7 +16,7 @@ struct JoiningEnd {
 /// What a schema says of one type of model that bears on lists.
 struct ModelTraits {
     private(set) var joiningEnds: [JoiningEnd] = []
-    /// Whether a model has a to-many of its own type.
+    /// Whether a model has a to-many of its own class, of a superclass or of a subclass.
     private(set) var isRecursive: Bool = false
     /// The key paths of each uniqueness constraint.
     private(set) var uniqueKeys: [[AnyKeyPath]] = []
@@ -24,16 +24,18 @@ struct ModelTraits {
     /// A property whose reading loads a model.
     private(set) var firstAttribute: AnyKeyPath?
 
-    init(_ type: Any.Type, _ entity: Schema.Entity?, in schema: Schema) {
-        guard let entity, let type = type as? any PersistentModel.Type else { return }
-        for end in entity.relationships.sorted(by: { $0.name < $1.name }) {
+    init(of model: AnyObject, in schema: Schema) {
+        let name = String(describing: type(of: model))
+        for end in schema.allRelationships(ofEntity: name) {
             guard let keyPath = end.keypath else { continue }
             relationships.append(keyPath)
-            if !end.isToOneRelationship && end.destination == entity.name { isRecursive = true }
-            guard !(end.valueType is any _EntryValue.Type), !(type is any _OrderedEntry.Type) else {
-                continue
+            if !end.isToOneRelationship {
+                isRecursive =
+                    isRecursive || schema.isEntity(name, kindOf: end.destination)
+                    || schema.isEntity(end.destination, kindOf: name)
             }
-            let inverse: Schema.Relationship? = schema.inverse(of: end.name, inEntity: entity.name)
+            guard !(end.valueType is any _EntryValue.Type), !(model is any _OrderedEntry) else { continue }
+            let inverse: Schema.Relationship? = schema.inverse(of: end.name, inEntity: name)
             if end.isToOneRelationship, let inverse, !inverse.isToOneRelationship {
                 joiningEnds.append(
                     JoiningEnd(keyPath: keyPath, isOnOwner: false, listName: inverse.name))
@@ -42,23 +44,29 @@ struct ModelTraits {
                     JoiningEnd(keyPath: keyPath, isOnOwner: true, listName: end.name))
             }
         }
-        let constraints: Set<[String]> = Set(
-            entity.uniquenessConstraints + entity.attributes.filter(\.isUnique).map { [$0.name] })
+        let lineage: [Schema.Entity] = schema.lineage(of: name)
+        let attributes: [Schema.Attribute] = lineage.flatMap(\.attributes)
+        let constraints = Set(
+            lineage.flatMap(\.uniquenessConstraints) + attributes.filter(\.isUnique).map { [$0.name] })
         guard !constraints.isEmpty || relationships.isEmpty else { return }
-        let keyPaths: [String: AnyKeyPath] = Self.keyPaths(of: type)
+        let keyPaths: [String: AnyKeyPath] = Self.keyPaths(of: model)
         uniqueKeys = constraints.sorted { $0.lexicographicallyPrecedes($1) }.compactMap { names in
             let found: [AnyKeyPath] = names.compactMap { keyPaths[$0] }
             return found.count == names.count ? found : nil
         }
-        firstAttribute = entity.attributes.filter { $0.options.isEmpty }.map(\.name).min().flatMap {
+        firstAttribute = attributes.filter { $0.options.isEmpty }.map(\.name).min().flatMap {
             keyPaths[$0]
         }
     }
 
     /// A schema gives no key paths for attributes, and the members of `schemaMetadata` are open only to `Mirror`.
-    private static func keyPaths(of type: any PersistentModel.Type) -> [String: AnyKeyPath] {
+    /// A subclass's has only its own properties.
+    private static func keyPaths(of model: AnyObject) -> [String: AnyKeyPath] {
+        let types: [any PersistentModel.Type] = Mirror.lineage(of: model).compactMap {
+            $0.subjectType as? any PersistentModel.Type
+        }
         var keyPaths: [String: AnyKeyPath] = [:]
-        for mirror in type.schemaMetadata.map({ Mirror(reflecting: $0) }) {
+        for mirror in types.flatMap({ $0.schemaMetadata }).map({ Mirror(reflecting: $0) }) {
             guard let name = mirror.descendant("name") as? String else { continue }
             keyPaths[name] = mirror.descendant("keypath") as? AnyKeyPath
         }

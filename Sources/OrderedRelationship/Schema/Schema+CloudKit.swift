@@ -25,9 +25,10 @@ extension Schema {
     public var cloudKitViolations: [CloudKitViolation] {
         let outline: SchemaOutline = SchemaOutline(outlinedRelationships)
         let violations: [SchemaOutline.Violation] = entities.flatMap { entity in
-            let stored: [Attribute] = entity.attributes.filter { !$0.isTransient }
+            let stored: [Attribute] = ownAttributes(of: entity).filter { !$0.isTransient }
             let uniques: [String] =
-                stored.filter(\.isUnique).map(\.name) + entity.relationships.filter(\.isUnique).map(\.name)
+                stored.filter(\.isUnique).map(\.name)
+                + ownRelationships(of: entity).filter(\.isUnique).map(\.name)
             return outline.cloudKitViolations(
                 of: entity.name,
                 required: stored.filter { !$0.isOptional && $0.defaultValue == nil }.map(\.name),

@@ -6,6 +6,8 @@ import SwiftData
 /// the owner a stored property that holds it, which is read from the first owner of each type.
 final class SchemaLists {
     private var byOwner: [ObjectIdentifier: [any OwnedForm]] = [:]
+    private var all: [any OwnedForm] = []
+    /// Emptied when a form is added.
     private var byItem: [ObjectIdentifier: [any OwnedForm]] = [:]
     private var metNames: Set<String> = []
 
@@ -18,11 +20,12 @@ final class SchemaLists {
     /// The forms of an owner's lists.
     func forms(ofOwner owner: AnyObject) -> [any OwnedForm] {
         if let known = byOwner[ObjectIdentifier(type(of: owner))] { return known }
-        let forms: [any OwnedForm] = Mirror(reflecting: owner).children.compactMap {
+        let lineage: [Mirror] = Mirror.lineage(of: owner)
+        let forms: [any OwnedForm] = lineage.flatMap(\.children).compactMap {
             $0.label?.hasPrefix("_$declares_") == true ? ($0.value as? any ListDeclaration)?.form : nil
         }
         byOwner[ObjectIdentifier(type(of: owner))] = forms
-        metNames.insert(String(describing: type(of: owner)))
+        metNames.formUnion(lineage.map { String(describing: $0.subjectType) })
         for form in forms { add(form) }
         return forms
     }
@@ -30,18 +33,22 @@ final class SchemaLists {
     /// Whether ``forms(ofOwner:)`` has been asked about a model of the entity with some name.
     func hasMetOwner(named name: String) -> Bool { metNames.contains(name) }
 
-    /// The linked forms that list an item's type, and the direct forms of the owners that have been met.
+    /// The linked forms that list an item's class or a superclass, and the direct forms of the owners that have been met.
     func forms(ofItem item: AnyObject) -> [any OwnedForm] {
         forms(ofItemType: type(of: item))
     }
 
     func forms(ofItemType type: Any.Type) -> [any OwnedForm] {
-        byItem[ObjectIdentifier(type)] ?? []
+        if let known = byItem[ObjectIdentifier(type)] { return known }
+        let forms: [any OwnedForm] = all.filter { $0.itemType.includes(type) }
+        byItem[ObjectIdentifier(type)] = forms
+        return forms
     }
 
     private func add(_ form: any OwnedForm) {
-        let item = ObjectIdentifier(form.itemType)
-        if byItem[item]?.contains(where: { $0 === form }) != true { byItem[item, default: []].append(form) }
+        guard !all.contains(where: { $0 === form }) else { return }
+        all.append(form)
+        byItem = [:]
     }
 }
 

@@ -19,7 +19,7 @@ extension ListSession {
     func model<Model: PersistentModel>(
         for identifier: PersistentIdentifier, by keyPath: KeyPath<Model, PersistentIdentifier>
     ) -> Model? {
-        guard identifier.entityName == graph.entity(of: Model.self)?.name else { return nil }
+        guard graph.isEntity(identifier.entityName, kindOf: Model.self) else { return nil }
         if let known: Model = context.registeredModel(for: identifier) { return known }
         guard identifier.wasSaved else { return nil }
         return fetch(FetchDescriptor(predicate: Condition.has(identifier, by: keyPath).predicate))?.first

@@ -4,39 +4,36 @@ import SwiftData
 /// A context's unsaved insertions and edits. Each answer may have more than was asked for.
 struct PendingChanges {
     private let store: (any UnsavedChanges)?
-    private var insertedByType: [ObjectIdentifier: [AnyObject]] = [:]
-    private var changedByType: [ObjectIdentifier: [AnyObject]] = [:]
-    /// The types of the models that are inserted or changed.
-    private(set) var types: [Any.Type] = []
+    private var inserted: [AnyObject] = []
+    private var changed: [AnyObject] = []
+    /// One model of each class among those that are inserted or changed.
+    let samples: [AnyObject]
 
     init(in session: ListSession) {
         store = session.services?.unsavedChanges
-        if let store {
-            types = store.types
-            return
+        if store == nil {
+            inserted = session.context.insertedModelsArray
+            changed = session.context.changedModelsArray
         }
-        for model in session.context.insertedModelsArray {
-            insertedByType[noteType(of: model), default: []].append(model)
-        }
-        for model in session.context.changedModelsArray {
-            changedByType[noteType(of: model), default: []].append(model)
-        }
+        var seen: Set<ObjectIdentifier> = []
+        samples =
+            store?.samples
+            ?? (inserted + changed).filter { seen.insert(ObjectIdentifier(type(of: $0))).inserted }
     }
 
+    /// The inserted models of a class and its subclasses, in the order of their insertion.
     func inserted(_ type: Any.Type) -> [AnyObject] {
-        store?.inserted(type) ?? insertedByType[ObjectIdentifier(type)] ?? []
+        store?.inserted(type) ?? models(of: type, among: inserted)
     }
 
     /// The models of a property's type that are inserted, or may have had the property set.
     func models(setting keyPath: AnyKeyPath) -> [AnyObject] {
-        let root: Any.Type = type(of: keyPath).rootType
-        return store?.models(setting: keyPath) ?? inserted(root)
-            + (changedByType[ObjectIdentifier(root)] ?? [])
+        store?.models(setting: keyPath) ?? models(of: type(of: keyPath).rootType, among: inserted + changed)
     }
 
-    private mutating func noteType(of model: AnyObject) -> ObjectIdentifier {
-        let key = ObjectIdentifier(type(of: model))
-        if insertedByType[key] == nil && changedByType[key] == nil { types.append(type(of: model)) }
-        return key
+    private func models(of wanted: Any.Type, among models: [AnyObject]) -> [AnyObject] {
+        guard let wanted = wanted as? any PersistentModel.Type else { return [] }
+        let types: [Any.Type] = samples.map { type(of: $0) }.filter { wanted.includes($0) }
+        return types.isEmpty ? [] : models.filter { model in types.contains { $0 == type(of: model) } }
     }
 }

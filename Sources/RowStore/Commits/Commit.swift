@@ -38,6 +38,8 @@ package struct Commit: Sendable {
     package let pairs: [Pair]
     /// Its place in the history of each store whose models it changed.
     package var marks: [HistoryMark] = []
+    /// What its deleted rows have left, if it is this process's.
+    package var tombstones: [Tombstone] = []
 
     var size: Int {
         tables.reduce(pairs.count) {

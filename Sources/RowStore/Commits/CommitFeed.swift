@@ -138,7 +138,8 @@ package final class CommitFeed: Sendable {
             state.lastSequence += 1
             let commit: Commit = Commit(
                 sequence: state.lastSequence, author: author, tables: tables,
-                pairs: transactions.flatMap(\.pairs), marks: marks)
+                pairs: transactions.flatMap(\.pairs), marks: marks,
+                tombstones: transactions.flatMap(\.tombstones))
             state.inFlight.append(commit)
             return commit
         }

@@ -155,5 +155,5 @@ extension String {
 
 extension [String] {
     /// The right side of an `IN`.
-    fileprivate var sqlList: String { "(\(map(\.sqlLiteral).joined(separator: ", ")))" }
+    var sqlList: String { "(\(map(\.sqlLiteral).joined(separator: ", ")))" }
 }

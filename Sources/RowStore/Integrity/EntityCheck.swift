@@ -77,9 +77,12 @@ struct EntityCheck {
         let decoders: [((SQLValue) -> String?)?] = entity.attributes.map {
             rules.decoder(of: $0, in: entity.name)
         }
-        let columns: [String] = [Table.id] + entity.attributes.map(\.name.quoted)
+        let columns: [String] =
+            [Table.id] + entity.attributes.map(\.name.quoted)
+            + entity.attributes.map { entity.hasProperty($0.name) }
         try connection.query("SELECT \(columns.joined(separator: ", ")) FROM \(table) NOT INDEXED") { row in
-            for (offset, attribute) in entity.attributes.enumerated() {
+            for (offset, attribute) in entity.attributes.enumerated()
+            where row.integer(at: entity.attributes.count + offset + 1) == 1 {
                 let reason: String? =
                     row.typedColumns.holdsInvalidText(at: offset + 1)
                     ? "its text is not UTF-8"
@@ -102,7 +105,7 @@ struct EntityCheck {
         let link: String = "t0.\(toOne.name.quoted)"
         let sql: String = """
             SELECT t0.\(Table.id), \(link) FROM \(table) AS t0 NOT INDEXED
-            WHERE NOT \(Self.exists(link, in: toOne.destination))
+            WHERE \(entity.hasProperty(toOne.name)) AND NOT \(Self.exists(link, in: toOne.destination))
             """
         // A link that may outlive its row still names one that there has been.
         let last: Int64 =

@@ -9,9 +9,10 @@ import SwiftDataSQLite
 /// WITH "Item" AS NOT MATERIALIZED (SELECT "$id", "name" AS "title", coalesce("rank", 5) AS "rank" FROM main."Item")
 /// ```
 ///
-/// Here a later build has renamed `title`, and `rank` is optional in the store and required in the schema.
+/// Here a later build has renamed `title`, and `rank` is optional in the store and required in the schema. The rows
+/// of subclasses that the schema lacks are left out in the same way.
 struct ReadingPrefix: Sendable {
-    /// The columns that are not read as they are stored, as `Entity.property`.
+    /// The columns that are not read as they are stored, and the subclasses that are not read, as `Entity.name`.
     private(set) var translated: [String] = []
     private var text: String = ""
 
@@ -37,10 +38,12 @@ struct ReadingPrefix: Sendable {
                 return (name, "coalesce(\(column.quoted), \(fallback.makeValue().literal))")
             }
             let changed: [String] = columns.filter { $0.quoted != $1 }.map { "\(table.name).\($0.name)" }
-            guard !changed.isEmpty else { continue }
-            translated += changed
+            let hidden: [String] = entity.subclasses(notIn: own)
+            guard !changed.isEmpty || !hidden.isEmpty else { continue }
+            translated += changed + hidden.map { "\(table.name).\($0)" }
+            let filter: String = hidden.isEmpty ? "" : " WHERE NOT \(StoreLayout.Entity.isOneOf(hidden))"
             let list: String = ([Table.id] + columns.map { "\($1) AS \($0.quoted)" }).joined(separator: ", ")
-            sources.append((table.quotedName, "SELECT \(list) FROM main.\(table.quotedName)"))
+            sources.append((table.quotedName, "SELECT \(list) FROM main.\(table.quotedName)\(filter)"))
         }
         guard !sources.isEmpty else { return }
         text = "WITH \(sources.map { "\($0) AS NOT MATERIALIZED (\($1))" }.joined(separator: ", ")) "

@@ -43,12 +43,15 @@ package struct StoreLayout: Codable, Equatable, Sendable {
         package internal(set) var relationships: [Relationship]
         package internal(set) var uniques: [[String]]
         var indexes: [[String]]
+        /// Each subclass, with the name of its superclass. It is `nil` if there are none.
+        let subclasses: [String: String]?
 
         package init(
             name: String, attributes: [Attribute], relationships: [Relationship], uniques: [[String]],
-            indexes: [[String]]
+            indexes: [[String]], subclasses: [String: String] = [:]
         ) {
             self.name = name
+            self.subclasses = subclasses.isEmpty ? nil : subclasses
             self.attributes = attributes.sorted { $0.name < $1.name }
             self.relationships = relationships.sorted { $0.name < $1.name }
             self.uniques = uniques.sorted { $0.lexicographicallyPrecedes($1) }

@@ -26,6 +26,7 @@ package final class StoreView: Sendable {
     let prefix: ReadingPrefix
     /// The columns that go into tombstones, for those of the store's tables that have any.
     let preservedColumns: [Table: [Int]]
+    let tablesWithSubclasses: Set<Table>
     /// The tables of the entities that the schema does not name.
     private let unnamedTables: [Table]
     /// The tables of pairs that the schema does not name, by `Entity.property`.
@@ -62,6 +63,7 @@ package final class StoreView: Sendable {
             if !columns.isEmpty { preservedColumns[table] = columns }
         }
         self.preservedColumns = preservedColumns
+        tablesWithSubclasses = Set(schema.tables.filter { stored[$0.name]?.subclasses != nil })
         self.recorded = recorded
         self.schema = schema
         self.names = names

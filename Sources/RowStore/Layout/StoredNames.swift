@@ -47,7 +47,8 @@ struct StoredNames: Sendable {
                     name: entity.name, attributes: entity.attributes.map(renamed),
                     relationships: relationships,
                     uniques: entity.uniques.map { $0.map { self[entity.name, $0] } },
-                    indexes: entity.indexes.map { $0.map { self[entity.name, $0] } })
+                    indexes: entity.indexes.map { $0.map { self[entity.name, $0] } },
+                    subclasses: entity.subclasses ?? [:])
             })
     }
 }

@@ -24,6 +24,8 @@ package final class Table: Hashable, Sendable {
     }
 
     package static let id: String = #""$id""#
+    /// The attribute that names a row's class, in a table that has subclasses.
+    package static let className: String = "$class"
 
     package let name: String
     package let quotedName: String

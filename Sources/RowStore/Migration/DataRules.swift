@@ -55,7 +55,7 @@ struct DataRules {
     private func checkValues(in required: [String], of entity: StoreLayout.Entity) throws {
         for name in required
         where try !connection.value(
-            "SELECT 1 FROM \(entity.name.quoted) WHERE \(name.quoted) IS NULL LIMIT 1"
+            "SELECT 1 FROM \(entity.name.quoted) WHERE \(name.quoted) IS NULL AND \(entity.hasProperty(name)) LIMIT 1"
         ).isNull {
             throw LayoutError(
                 "The migration would leave \(entity.name).\(name), which is required, without a value. "
@@ -65,8 +65,9 @@ struct DataRules {
 
     private func checkUnique(_ names: [String], in entity: StoreLayout.Entity) throws {
         let columns: [String] = names.map(\.quoted)
+        let tests: [String] = names.map { "\($0.quoted) IS NOT NULL AND \(entity.hasProperty($0))" }
         let sql: String = """
-            SELECT 1 FROM \(entity.name.quoted) WHERE \(columns.map { "\($0) IS NOT NULL" }.joined(separator: " AND "))
+            SELECT 1 FROM \(entity.name.quoted) WHERE \(tests.joined(separator: " AND "))
             GROUP BY \(columns.joined(separator: ", ")) HAVING count(*) > 1 LIMIT 1
             """
         guard try !connection.value(sql).isNull else { return }

@@ -24,6 +24,10 @@ struct LayoutChange {
                 try connection.run("DROP INDEX IF EXISTS \(index.name.quoted)")
             }
         }
+        for entity in changed {
+            guard let before = old[entity.name] else { continue }
+            try SubclassChange(old: before, new: entity).deleteDroppedRows(in: old, through: connection)
+        }
         try relationships.takeOut()
         for entity in old.entities where new[entity.name] == nil {
             try connection.run("DROP TABLE \(entity.name.quoted)")
@@ -82,20 +86,23 @@ struct LayoutChange {
         for (from, to) in renames.map({ ($0.old, "$" + $0.new) }) + renames.map({ ("$" + $0.new, $0.new) }) {
             try connection.run("ALTER TABLE \(table) RENAME COLUMN \(from.quoted) TO \(to.quoted)")
         }
+        // `$class` sorts first, so it is there for the others.
         for attribute in entity.attributes {
-            try fill(attribute, of: entity.name, from: sources[attribute.name])
+            try fill(attribute, of: entity, from: sources[attribute.name])
         }
     }
 
     /// Gives the rows that have no value in a column the default. Most defaults never vary, and take one statement.
-    private func fillWithDefault(_ column: String, of table: String, _ makeDefault: () throws -> SQLValue?)
-        throws
-    {
-        let rows: [Int64] = try connection.integers(
-            "SELECT \(Table.id) FROM \(table) WHERE \(column) IS NULL")
+    private func fillWithDefault(
+        _ attribute: String, of entity: StoreLayout.Entity, _ makeDefault: () throws -> SQLValue?
+    ) throws {
+        let table: String = entity.name.quoted
+        let column: String = attribute.quoted
+        let isMissing: String = "\(column) IS NULL AND \(entity.hasProperty(attribute))"
+        let rows: [Int64] = try connection.integers("SELECT \(Table.id) FROM \(table) WHERE \(isMissing)")
         guard !rows.isEmpty, let first = try makeDefault() else { return }
         if !first.isNull {
-            try connection.run("UPDATE \(table) SET \(column) = ?1 WHERE \(column) IS NULL", [first])
+            try connection.run("UPDATE \(table) SET \(column) = ?1 WHERE \(isMissing)", [first])
         }
         guard !sharesDefaults else { return }
         for row in rows.dropFirst() {
@@ -106,16 +113,16 @@ struct LayoutChange {
     }
 
     private func fill(
-        _ attribute: StoreLayout.Attribute, of entity: String, from source: StoreLayout.Attribute?
+        _ attribute: StoreLayout.Attribute, of entity: StoreLayout.Entity, from source: StoreLayout.Attribute?
     ) throws {
-        let table: String = entity.quoted
+        let table: String = entity.name.quoted
         let column: String = attribute.name.quoted
         let becomesRequired: Bool = source?.isOptional == true && !attribute.isOptional
         if source == nil {
             try connection.run("ALTER TABLE \(table) ADD COLUMN \(column) \(attribute.kind.declaredType)")
         }
-        if source == nil || becomesRequired, let declared = declaration(entity, attribute.name) {
-            try fillWithDefault(column, of: table, declared.makeDefault)
+        if source == nil || becomesRequired, let declared = declaration(entity.name, attribute.name) {
+            try fillWithDefault(attribute.name, of: entity, declared.makeDefault)
         }
         guard source?.isExternal == true, !attribute.isExternal else { return }
         for row in try connection.integers(

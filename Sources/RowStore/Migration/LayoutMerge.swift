@@ -20,7 +20,8 @@ struct LayoutMerge {
         wanted = names.applied(to: schema.layout)
     }
 
-    func result() throws -> StoreLayout {
+    /// With `isCustom`, code follows that can bring along what the layouts do not connect.
+    func result(isCustom: Bool = false) throws -> StoreLayout {
         guard wanted != stored else { return stored }
         let unnamed: [StoreLayout.Entity] = stored.entities.filter {
             wanted[$0.name] == nil && survives($0.name)
@@ -28,7 +29,8 @@ struct LayoutMerge {
         .map {
             StoreLayout.Entity(name: $0.name, attributes: [], relationships: [], uniques: [], indexes: [])
         }
-        return StoreLayout(entities: try (wanted.entities + unnamed).map(merged))
+        return StoreLayout(
+            entities: try (wanted.entities + unnamed).map { try merged($0, isCustom: isCustom) })
     }
 
     /// The schema's own name for one of ``wanted``'s attributes.
@@ -50,14 +52,23 @@ struct LayoutMerge {
             || !own.contains { $0.originalName == property && !older.contains($0.name) }
     }
 
-    private func merged(_ entity: StoreLayout.Entity) throws -> StoreLayout.Entity {
+    private func merged(_ entity: StoreLayout.Entity, isCustom: Bool) throws -> StoreLayout.Entity {
         guard let old = stored[entity.name] else { return entity }
         let attributeSources: [String: StoreLayout.Attribute] = entity.attributes.sources(
             among: old.attributes)
         let linkSources: [String: StoreLayout.Relationship] = entity.relationships.sources(
             among: old.relationships)
+        if !isCustom {
+            let claimed: [String] = attributeSources.values.map(\.name) + linkSources.values.map(\.name)
+            try SubclassChange(old: old, new: entity).checkMoves(
+                leaving: old.properties.map(\.name).filter { !claimed.contains($0) })
+        }
+        let subclasses: [String: String] = (old.subclasses ?? [:])
+            .filter { previous?[old.name]?.subclasses?[$0.key] == nil }
+            .merging(entity.subclasses ?? [:]) { $1 }
         let keptAttributes: [StoreLayout.Attribute] = old.attributes.filter {
-            !attributeSources.values.contains($0) && !isReplaced($0.name, of: old.name)
+            !attributeSources.values.contains($0)
+                && ($0.name == Table.className ? !subclasses.isEmpty : !isReplaced($0.name, of: old.name))
         }
         let keptLinks: [StoreLayout.Relationship] = old.relationships
             .filter { !linkSources.values.contains($0) }.compactMap { kept($0, of: old.name) }
@@ -89,7 +100,7 @@ struct LayoutMerge {
                 + keptAttributes,
             relationships: entity.relationships.map { merged($0, of: old.name, with: linkSources[$0.name]) }
                 + keptLinks,
-            uniques: columnLists(\.uniques), indexes: columnLists(\.indexes))
+            uniques: columnLists(\.uniques), indexes: columnLists(\.indexes), subclasses: subclasses)
     }
 
     /// With no plan, a stored `nil` stays, and a build that requires a value reads its default in its place. But

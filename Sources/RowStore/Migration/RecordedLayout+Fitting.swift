@@ -28,7 +28,14 @@ extension StoreLayout {
         -> StoreLayout
     {
         mappingEntities { entity in
-            guard let named = schema[entity.name]?.properties.map(\.name) else { return }
+            guard let own = schema[entity.name] else { return }
+            // It inserts no rows of the subclasses that it lacks.
+            let lacking: [String] = entity.subclasses(notIn: own)
+            let named: [String] =
+                own.properties.map(\.name)
+                + entity.properties.map(\.name).filter {
+                    StoreLayout.Entity.declaringClass(of: $0).map(lacking.contains) ?? false
+                }
             for (offset, attribute) in entity.attributes.enumerated() where !named.contains(attribute.name) {
                 let fallback: AttributeDefault = notes["\(entity.name).\(attribute.name)"]?.fallback ?? .null
                 if fallback == .null { entity.attributes[offset].isOptional = true }

@@ -93,8 +93,15 @@ package struct RowReader {
     }
 
     /// The oldest other row that has the same values in some columns. NULL equals nothing.
-    package func oldestRow(matching row: Int64, in columns: [Int], _ table: Table) throws -> Int64? {
-        let equal: [String] = columns.map { table.list([$0]) }.map { "other.\($0) = this.\($0)" }
+    ///
+    /// If `subclasses` are given, only their rows count.
+    package func oldestRow(
+        matching row: Int64, in columns: [Int], _ table: Table, among subclasses: [String]?
+    )
+        throws -> Int64?
+    {
+        var equal: [String] = columns.map { table.list([$0]) }.map { "other.\($0) = this.\($0)" }
+        if let subclasses { equal.append("other.\(Table.className.quoted) IN \(subclasses.sqlList)") }
         return try integers(
             """
             SELECT other.\(Table.id) FROM \(table.quotedName) AS this JOIN \(table.quotedName) AS other

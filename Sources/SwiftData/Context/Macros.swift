@@ -9,10 +9,11 @@
 /// }
 /// ```
 @attached(
-    member, conformances: PersistentModel, names: named(_$record), named(_$class), named(_$declare),
-    named(_$read), named(_$rules), named(init))
+    member, conformances: _TopmostModel, names: named(_$record), named(_$class), named(_$ownClass),
+    named(_$firstIndex),
+    named(_$ownFirstIndex), named(_$declare), named(_$keyPaths), named(_$read), named(_$rules), named(init))
 @attached(memberAttribute)
-@attached(extension, conformances: Observable, PersistentModel)
+@attached(extension, conformances: Observable, PersistentModel, _TopmostModel)
 public macro Model() = #externalMacro(module: "SwiftDataMacros", type: "ModelMacro")
 
 /// Sets how an attribute is stored.
@@ -71,4 +72,10 @@ public macro ModelActor() = #externalMacro(module: "SwiftDataMacros", type: "Mod
 @attached(accessor, names: named(get), named(set), named(_modify))
 @attached(peer, names: prefixed(`_`))
 public macro _PersistedProperty(_ index: Int) =
+    #externalMacro(module: "SwiftDataMacros", type: "PersistedPropertyMacro")
+
+/// The same in a class that may have a superclass, whose initializers set their properties before `super.init`.
+@attached(accessor, names: named(init), named(get), named(set), named(_modify))
+@attached(peer, names: prefixed(`_`))
+public macro _InitializedProperty(_ index: Int) =
     #externalMacro(module: "SwiftDataMacros", type: "PersistedPropertyMacro")

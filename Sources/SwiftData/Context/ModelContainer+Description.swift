@@ -16,22 +16,6 @@ extension ModelContainer {
     }
 }
 
-extension _ModelClass {
-    package var modelType: Any.Type { type }
-
-    package func identifier(ofRow row: Int64, in store: Store) -> PersistentIdentifier {
-        PersistentIdentifier(entityName: name, store: store.identity.text, key: row)
-    }
-}
-
-extension ModelProperty {
-    /// The name that the property had before its last rename, or the empty string.
-    package var originalName: String {
-        (self as? AttributeProperty)?.options.originalName
-            ?? (self as? RelationshipProperty)?.options.originalName ?? ""
-    }
-}
-
 extension RelationshipProperty {
     package var cascades: Bool { options.deleteRule == .cascade }
 }

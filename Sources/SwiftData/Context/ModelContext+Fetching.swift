@@ -26,8 +26,9 @@ extension ModelContext {
         -> FetchResultsCollection<T>
     {
         let snapshot: ResultSnapshot<T> = try Query.run(descriptor, in: workspace, ResultSnapshot.init)
+        let modelClass: _ModelClass = workspace.database.modelClass(for: T.self)
         let gone: () -> T = { [imitation = workspace.imitation] in
-            unsafeDowncast(imitation.makePlaceholder(of: T._$class).model, to: T.self)
+            unsafeDowncast(imitation.makePlaceholder(T.self, of: modelClass).model, to: T.self)
         }
         return try snapshot.collection(batchSize: batchSize, fallback: gone) {
             try snapshot.models($0).map { $0 ?? gone() }
@@ -40,7 +41,7 @@ extension ModelContext {
     {
         let snapshot: ResultSnapshot<T> = try Query.run(descriptor, in: workspace, ResultSnapshot.init)
         return try snapshot.collection(
-            batchSize: batchSize, fallback: { T._$class.makePlaceholder().identifier },
+            batchSize: batchSize, fallback: { T._$class.makePlaceholder(T.self).identifier },
             load: snapshot.identifiers)
     }
 
@@ -79,11 +80,11 @@ extension ModelContext {
     ///
     /// - Precondition: The identifier's entity is in the container's schema.
     public func model(for persistentModelID: PersistentIdentifier) -> any PersistentModel {
-        guard let modelClass = modelClass(of: persistentModelID) else {
+        guard let (modelClass, concrete) = classes(of: persistentModelID) else {
             preconditionFailure("\(persistentModelID.entityName) is not in the container's schema.")
         }
         let node: Node? = workspace.loadingUnreadableRows { existingNode(for: persistentModelID) }
-        return (node ?? workspace.imitation.makePlaceholder(of: modelClass)).persistentModel
+        return (node ?? workspace.imitation.makePlaceholder(concrete.type, of: modelClass)).persistentModel
     }
 
     /// Returns the model that has an identifier, if the context already holds it.
@@ -111,14 +112,21 @@ extension ModelContext {
         guard let store = identifier.storeIdentifier else {
             return workspace.changes.insertedNode(for: identifier)
         }
-        guard let modelClass = modelClass(of: identifier),
+        guard let (modelClass, concrete) = classes(of: identifier),
             (try? workspace.database.store(of: modelClass))?.identity.text == store
         else { return nil }
         // A model that an undo has restored has its identifier before it has its row again.
-        return load(modelClass, identifier.id.key) ?? workspace.changes.insertedNode(for: identifier)
+        let node: Node? =
+            load(modelClass, identifier.id.key) ?? workspace.changes.insertedNode(for: identifier)
+        return node.flatMap { concrete.includes(type(of: $0.model)) ? $0 : nil }
     }
 
-    private func modelClass(of identifier: PersistentIdentifier) -> _ModelClass? {
-        workspace.database.classes.first { $0.name == identifier.entityName }
+    private func classes(of identifier: PersistentIdentifier) -> (_ModelClass, ConcreteClass)? {
+        for modelClass in workspace.database.classes {
+            if let concrete = modelClass.concreteClass(storedAs: identifier.entityName) {
+                return (modelClass, concrete)
+            }
+        }
+        return nil
     }
 }

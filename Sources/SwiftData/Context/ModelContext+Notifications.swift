@@ -45,19 +45,29 @@ extension ModelContext {
         NotificationCenter.default.post(name: name, object: self, userInfo: userInfo())
     }
 
+    /// `nil` unless the table has subclasses.
+    private func identifiersWithClasses(of rows: [Int64], in table: Table, _ commit: Commit)
+        -> [PersistentIdentifier]?
+    {
+        guard !rows.isEmpty, let modelClass = workspace.database.modelClass(of: table),
+            modelClass.classAttribute != nil
+        else { return nil }
+        return try? workspace.database.store(of: modelClass).read { reader in
+            let classes = RowClasses(reader, tombstones: commit.tombstones)
+            return try rows.compactMap { try classes.identifier(ofRow: $0, in: modelClass) }
+        }
+    }
+
     private func userInfo(for commit: Commit) -> [AnyHashable: Any] {
         func identifiers(_ rows: (Commit.TableChanges) -> [Int64]) -> [PersistentIdentifier] {
-            var identifiers: [PersistentIdentifier] = []
-            for changes in commit.tables {
-                let (name, store, keys): (String, String, [Int64]) = (
-                    changes.table.name, changes.store.text, rows(changes)
-                )
-                identifiers.reserveCapacity(identifiers.count + keys.count)
-                for key in keys {
-                    identifiers.append(PersistentIdentifier(entityName: name, store: store, key: key))
-                }
+            commit.tables.flatMap { changes in
+                let keys: [Int64] = rows(changes)
+                return identifiersWithClasses(of: keys, in: changes.table, commit)
+                    ?? keys.map {
+                        PersistentIdentifier(
+                            entityName: changes.table.name, store: changes.store.text, key: $0)
+                    }
             }
-            return identifiers
         }
         var tokens: [String: DefaultHistoryToken] = Dictionary(minimumCapacity: commit.marks.count)
         for mark in commit.marks { tokens[mark.store.text] = DefaultHistoryToken(mark) }

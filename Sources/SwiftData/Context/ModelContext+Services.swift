@@ -92,7 +92,7 @@ extension ModelContext: ContextServices {
     }
 
     package func makeChangeLog(on keyPaths: [AnyKeyPath], of type: Any.Type) -> (any ChangeLog)? {
-        watchable(keyPaths, of: type).map { ClassChangeLog(on: $1, of: $0, in: workspace) }
+        watchable(keyPaths, of: type).map { ClassChangeLog(on: $1, of: type, $0, in: workspace) }
     }
 
     private func watchable(_ keyPaths: [AnyKeyPath], of type: Any.Type) -> (_ModelClass, PropertyMask)? {

@@ -131,7 +131,7 @@ public final class ModelContext: Equatable {
     /// - Parameters:
     ///   - model: The type of the models.
     ///   - predicate: Which to delete, or `nil` for all.
-    ///   - includeSubclasses: Has no effect, since models have no subclasses here.
+    ///   - includeSubclasses: Whether the models of its subclasses go too.
     public func delete<T: PersistentModel>(
         model: T.Type, where predicate: Predicate<T>? = nil, includeSubclasses: Bool = true
     ) throws {
@@ -141,7 +141,9 @@ public final class ModelContext: Equatable {
             try context.fetch(FetchDescriptor(predicate: predicate))
         }
         try Callbacks.deferring {
-            for match in matches { context.markDeleted(match.node) }
+            for match in matches where includeSubclasses || type(of: match) == T.self {
+                context.markDeleted(match.node)
+            }
             guard context !== self else { return }
             workspace.database.forEachChange(
                 in: try SaveOperation(context.workspace).run(author: author), workspace.markStale)
@@ -218,6 +220,6 @@ extension ModelContext: Sendable {}
 extension PersistentModel {
     /// The context that the model is in: `nil` before it is inserted, and once its deletion is saved.
     public var modelContext: ModelContext? {
-        _$record.workspace?.context.map { unsafeDowncast($0, to: ModelContext.self) }
+        node.record.workspace?.context.map { unsafeDowncast($0, to: ModelContext.self) }
     }
 }

@@ -137,7 +137,7 @@ extension PersistentModel {
         -> [String]
     {
         try keyPaths.map { keyPath in
-            if let property = _$class.property(at: keyPath) { return property.name }
+            if let property = _$class.property(at: keyPath) { return property.declaredName }
             throw EncodingError.invalidValue(
                 keyPath,
                 .init(codingPath: encoder.codingPath, debugDescription: "\(keyPath) is not persisted."))
@@ -148,7 +148,9 @@ extension PersistentModel {
         Self
     >] {
         try names.map { name in
-            let property: ModelProperty? = _$class.properties.first { $0.name == name }
+            let property: ConcreteClass.Member? = _$class.concreteClass(of: Self.self).members.first {
+                $0.property.declaredName == name
+            }
             if let keyPath = property?.keyPath as? PartialKeyPath<Self> { return keyPath }
             throw DecodingError.dataCorrupted(
                 .init(

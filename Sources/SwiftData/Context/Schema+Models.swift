@@ -9,7 +9,7 @@ public protocol VersionedSchema: SendableMetatype {
 extension Schema {
     /// Creates a schema from model types.
     public convenience init(_ types: [any PersistentModel.Type], version: Version = Version(1, 0, 0)) {
-        self.init(reaching: types.map { $0._$class }, version: version)
+        self.init(reaching: ClassRegistry.shared.withLock { $0.descriptions(of: types) }, version: version)
     }
 
     /// Creates a schema from model types.
@@ -29,7 +29,7 @@ extension Schema {
 
     /// Returns the name of a model type's entity: the bare name of its class.
     public static func entityName<T: PersistentModel>(for type: T.Type) -> String {
-        type._$class.name
+        type._$class.concreteClass(of: type).name
     }
 }
 

@@ -1,12 +1,16 @@
 import StoreContract
 
 extension Workspace: UnsavedChanges {
-    var types: [Any.Type] {
-        var classes: [_ModelClass] = changes.insertedClasses
-        for node in changes.updated where !classes.contains(where: { $0 === node.record.modelClass }) {
-            classes.append(node.record.modelClass)
+    var samples: [AnyObject] {
+        var samples: [AnyObject] = []
+        var types: [Any.Type] = []
+        for nodes in [changes.inserted, changes.updated] {
+            for node in nodes where !types.contains(where: { $0 == type(of: node.model) }) {
+                types.append(type(of: node.model))
+                samples.append(node.model)
+            }
         }
-        return classes.map(\.type)
+        return samples
     }
 
     var areOnlyToAttributes: Bool {
@@ -17,10 +21,10 @@ extension Workspace: UnsavedChanges {
     }
 
     func inserted(_ type: Any.Type) -> [AnyObject] {
-        guard let modelClass = changes.insertedClasses.first(where: { $0.type == type }) else { return [] }
-        return changes.inserted.compactMap {
-            $0.record.modelClass === modelClass && $0.record.life == .inserted ? $0.model : nil
-        }
+        guard let modelClass = modelClass(of: type),
+            changes.insertedClasses.contains(where: { $0 === modelClass })
+        else { return [] }
+        return models(among: changes.inserted, of: type, modelClass) { $0.life == .inserted }
     }
 
     func models(setting keyPath: AnyKeyPath) -> [AnyObject] {
@@ -30,9 +34,7 @@ extension Workspace: UnsavedChanges {
             return []
         }
         return inserted(root)
-            + changes.updated.compactMap {
-                $0.record.modelClass === modelClass && $0.record.changed.contains(index) ? $0.model : nil
-            }
+            + models(among: changes.updated, of: root, modelClass) { $0.changed.contains(index) }
     }
 
     func joiners(ofUnloaded toMany: AnyKeyPath, in owner: AnyObject) -> [AnyObject]? {
@@ -51,6 +53,18 @@ extension Workspace: UnsavedChanges {
     }
 
     func modelClass(of type: Any.Type) -> _ModelClass? {
-        database.classes.first { $0.type == type }
+        database.classes.first { $0.root.type == type }
+            ?? database.classes.first { $0.classAttribute != nil && $0.root.includes(type) }
+    }
+
+    private func models(
+        among nodes: [Node], of type: Any.Type, _ modelClass: _ModelClass,
+        where isIncluded: (_ModelRecord) -> Bool
+    ) -> [AnyObject] {
+        let models: [AnyObject] = nodes.compactMap {
+            $0.record.modelClass === modelClass && isIncluded($0.record) ? $0.model : nil
+        }
+        let concrete: ConcreteClass = modelClass.concreteClass(of: type)
+        return concrete.superclass == nil ? models : models.filter { concrete.includes(Swift.type(of: $0)) }
     }
 }

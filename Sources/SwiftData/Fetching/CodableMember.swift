@@ -24,7 +24,7 @@ final class CodableMember {
         let valueType: any Any.Type = type(of: keyPath).valueType
         guard let column = _openExistential(valueType, do: column), column.kind != .json else { return nil }
         let copy: Node = try Self.copy(of: sample)
-        let used: [ModelProperty] = T._$class.properties.filter { property in
+        let used: [ModelProperty] = sample.record.modelClass.properties.filter { property in
             Self.depends(on: property, of: copy) { _ = try? column.read(copy.model) }
         }
         copy.record.removeLinks()
@@ -43,7 +43,7 @@ final class CodableMember {
     /// It is in no context, so nothing hears of what is done to it.
     private static func copy(of sample: Node) throws -> Node {
         let modelClass: _ModelClass = sample.record.modelClass
-        let copy: Node = modelClass.makePlaceholder()
+        let copy: Node = modelClass.makePlaceholder(type(of: sample.model))
         for attribute in modelClass.attributes {
             if let value = try attribute.stored(in: sample.model) {
                 try attribute.load(value, into: copy.model)

@@ -7,29 +7,30 @@ struct PropertyPath {
     let property: ModelProperty
 
     /// A key path cannot be taken apart, so this builds those that the schema allows until one is equal.
-    static func find(_ keyPath: AnyKeyPath, in modelClass: _ModelClass) -> PropertyPath? {
-        find(keyPath, in: modelClass, after: nil, through: [])
+    static func find<Model>(_ keyPath: PartialKeyPath<Model>, in modelClass: _ModelClass) -> PropertyPath? {
+        find(keyPath, in: modelClass.concreteClass(of: Model.self), after: nil, through: [])
     }
 
     private static func find(
-        _ keyPath: AnyKeyPath, in modelClass: _ModelClass, after prefix: AnyKeyPath?,
+        _ keyPath: AnyKeyPath, in concrete: ConcreteClass, after prefix: AnyKeyPath?,
         through toOnes: [RelationshipProperty]
     ) -> PropertyPath? {
-        func extended(by property: ModelProperty) -> AnyKeyPath? {
-            guard let prefix else { return property.keyPath }
-            return prefix.appending(path: property.keyPath) ?? prefix.appending(path: property.chainedKeyPath)
+        func extended(by member: ConcreteClass.Member) -> AnyKeyPath? {
+            guard let prefix else { return member.keyPath }
+            return prefix.appending(path: member.keyPath) ?? prefix.appending(path: member.chainedKeyPath)
         }
-        for property in modelClass.properties {
-            if let whole = extended(by: property), Introspection.isSame(whole, as: keyPath) {
-                return PropertyPath(toOnes: toOnes, property: property)
+        for member in concrete.members {
+            if let whole = extended(by: member), Introspection.isSame(whole, as: keyPath) {
+                return PropertyPath(toOnes: toOnes, property: member.property)
             }
         }
         guard toOnes.count < depthLimit else { return nil }
-        for toOne in modelClass.toOnes {
-            guard let next = extended(by: toOne) else { continue }
-            if let found = find(keyPath, in: toOne.destination, after: next, through: toOnes + [toOne]) {
-                return found
-            }
+        for member in concrete.members {
+            guard let toOne = member.property as? RelationshipProperty, !toOne.isToMany,
+                let next = extended(by: member)
+            else { continue }
+            let target: ConcreteClass = toOne.destinationSubclass ?? toOne.destination.root
+            if let found = find(keyPath, in: target, after: next, through: toOnes + [toOne]) { return found }
         }
         return nil
     }

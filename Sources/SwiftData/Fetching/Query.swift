@@ -5,6 +5,7 @@ import RowStore
 struct Query<T: PersistentModel> {
     let descriptor: FetchDescriptor<T>
     let workspace: Workspace
+    let modelClass: _ModelClass
     let order: SortOrdering
     /// With unsaved matches to merge in, it starts at the first row, whatever the offset.
     let selection: Selection
@@ -21,13 +22,16 @@ struct Query<T: PersistentModel> {
         throws -> Result
     {
         try workspace.beginOperation()
-        return try workspace.read(T._$class, isFetch: true) { reader in
-            try body(Query(descriptor, in: workspace, reader.store))
+        let modelClass: _ModelClass = workspace.database.modelClass(for: T.self)
+        return try workspace.read(modelClass, isFetch: true) { reader in
+            try body(Query(descriptor, of: modelClass, in: workspace, reader.store))
         }
     }
 
-    private init(_ descriptor: FetchDescriptor<T>, in workspace: Workspace, _ store: Store) throws {
-        let modelClass: _ModelClass = T._$class
+    private init(
+        _ descriptor: FetchDescriptor<T>, of modelClass: _ModelClass, in workspace: Workspace, _ store: Store
+    ) throws {
+        self.modelClass = modelClass
         let compiler: PredicateCompiler = PredicateCompiler(root: modelClass, in: store, workspace.imitation)
         self.descriptor = descriptor
         self.workspace = workspace
@@ -43,7 +47,7 @@ struct Query<T: PersistentModel> {
             }
             return path.toOnes + [last]
         }
-        if let predicate = descriptor.predicate { selection.condition = try compiler.condition(predicate) }
+        selection.condition = try compiler.condition(descriptor.predicate)
         if descriptor.includePendingChanges && !workspace.changes.isEmpty {
             let overlay: PendingOverlay = try PendingOverlay(compiler, in: workspace)
             if !overlay.rowIDs.isEmpty {
@@ -53,9 +57,8 @@ struct Query<T: PersistentModel> {
             }
             pending = try order.sorted(
                 overlay.candidates.filter { node in
-                    descriptor.predicate.map {
-                        Evaluator.test(unsafeDowncast(node.model, to: T.self), matches: $0)
-                    } ?? true
+                    guard let model = node.model as? T else { return false }
+                    return descriptor.predicate.map { Evaluator.test(model, matches: $0) } ?? true
                 })
         }
         let window: Range<Int> = descriptor.window(in: .max)
@@ -64,7 +67,7 @@ struct Query<T: PersistentModel> {
 
     func count() throws -> Int {
         selection.order = nil
-        let saved: Int = try workspace.read(T._$class) { try $0.count(selection) }
+        let saved: Int = try workspace.read(modelClass) { try $0.count(selection) }
         return pending.isEmpty ? saved : descriptor.window(in: saved + pending.count).count
     }
 
@@ -72,7 +75,7 @@ struct Query<T: PersistentModel> {
         var objects: [AnyObject?] = []
         if pending.isEmpty && prefetched.isEmpty {
             do {
-                try RowLoader(workspace).load(T._$class, selection) { objects.append($0.model) }
+                try RowLoader(workspace).load(modelClass, selection) { objects.append($0.model) }
             } catch {
                 Callbacks.release(all: objects)
                 throw error
@@ -112,7 +115,7 @@ struct Query<T: PersistentModel> {
     }
 
     private func nodes() throws -> [Node] {
-        let saved: [Node] = try RowLoader(workspace).load(T._$class, selection)
+        let saved: [Node] = try RowLoader(workspace).load(modelClass, selection)
         guard !pending.isEmpty else { return saved }
         var merged: [Node] = []
         var start: Int = 0

@@ -17,15 +17,15 @@ final class ResultSnapshot<T: PersistentModel> {
     var count: Int { window.count }
 
     init(_ query: Query<T>) throws {
-        let store: Store = try query.workspace.database.store(of: T._$class)
+        let store: Store = try query.workspace.database.store(of: query.modelClass)
         self.query = query
         self.store = store
-        try query.workspace.read(T._$class) { try $0.forEachID(in: query.selection, saved.append) }
+        try query.workspace.read(query.modelClass) { try $0.forEachID(in: query.selection, saved.append) }
         var start: Int = 0
         for node in query.pending {
             start = try query.order.offset(of: node, in: start..<saved.count) { offset in
                 let other: Node? = try RowLoader(query.workspace).node(
-                    T._$class, rowIDs(offset..<offset + 1)[0])
+                    query.modelClass, rowIDs(offset..<offset + 1)[0])
                 Callbacks.release(other?.model)
                 return other
             }
@@ -37,11 +37,17 @@ final class ResultSnapshot<T: PersistentModel> {
     }
 
     func identifiers(_ range: Range<Int>) throws -> [PersistentIdentifier] {
-        try matches(range).map { match in
-            switch match {
-            case .saved(let row):
-                PersistentIdentifier(entityName: T._$class.name, store: store.identity.text, key: row)
-            case .pending(let node): node.identifier
+        let matches: [Match] = try matches(range)
+        let asked: ConcreteClass = query.modelClass.concreteClass(of: T.self)
+        return try query.workspace.read(query.modelClass) { reader in
+            let classes: RowClasses? = query.modelClass.classAttribute == nil ? nil : RowClasses(reader)
+            return try matches.map { match in
+                switch match {
+                case .saved(let row):
+                    try classes?.identifier(ofRow: row, in: query.modelClass)
+                        ?? asked.identifier(ofRow: row, in: store)
+                case .pending(let node): node.identifier
+                }
             }
         }
     }
@@ -51,7 +57,7 @@ final class ResultSnapshot<T: PersistentModel> {
         let matches: [Match] = try matches(range)
         let rows: [Int64] = matches.compactMap { if case .saved(let row) = $0 { row } else { nil } }
         let loaded: [Node] = try Callbacks.deferring {
-            let loaded: [Node] = try RowLoader(query.workspace).load(T._$class, rowIDs: rows)
+            let loaded: [Node] = try RowLoader(query.workspace).load(query.modelClass, rowIDs: rows)
             try query.prefetch(loaded)
             return loaded
         }

@@ -78,18 +78,19 @@ struct SortOrdering {
         throws -> Key?
     {
         let isReversed: Bool = descriptor.order == .reverse
-        guard let keyPath = descriptor.keyPath else { throw unsupported(in: T._$class) }
-        if T._$class.isIdentifier(keyPath) {
+        let modelClass: _ModelClass = workspace.database.modelClass(for: T.self)
+        guard let keyPath = descriptor.keyPath else { throw unsupported(in: modelClass) }
+        if modelClass.isIdentifier(keyPath) {
             return Key(path: [], attribute: nil, collation: nil, isReversed: isReversed)
         }
-        guard let found = PropertyPath.find(keyPath, in: T._$class) else {
-            guard T._$class.attributes.contains(where: \.holdsMembers) else {
-                throw unsupported(in: T._$class)
+        guard let found = PropertyPath.find(keyPath, in: modelClass) else {
+            guard modelClass.attributes.contains(where: \.holdsMembers) else {
+                throw unsupported(in: modelClass)
             }
             // With no model to try the key path on, there is none to sort.
-            guard let sample = try anyModel(of: T._$class, in: workspace) else { return nil }
+            guard let sample = try anyModel(T.self, of: modelClass, in: workspace) else { return nil }
             guard let member = try CodableMember(keyPath, triedOn: sample) else {
-                throw unsupported(in: T._$class)
+                throw unsupported(in: modelClass)
             }
             return Key(
                 path: [], attribute: member.attribute, member: member,
@@ -113,17 +114,22 @@ struct SortOrdering {
     }
 
     /// A model whose every property can be read: a saved one, an inserted one, or else a placeholder.
-    private static func anyModel(of modelClass: _ModelClass, in workspace: Workspace) throws -> Node? {
-        let first: Selection = Selection(modelClass.table)
-        first.window = 0..<1
-        if let saved = try RowLoader(workspace).load(modelClass, first).first { return saved }
-        if let new = workspace.changes.inserted.first(where: { $0.record.modelClass === modelClass }) {
-            return new
+    private static func anyModel<T>(_: T.Type, of modelClass: _ModelClass, in workspace: Workspace) throws
+        -> Node?
+    {
+        let compiler = PredicateCompiler(
+            root: modelClass, in: try workspace.database.store(of: modelClass), [])
+        compiler.selection.condition = try compiler.condition(Predicate<T>?.none)
+        compiler.selection.window = 0..<1
+        if let saved = try RowLoader(workspace).load(modelClass, compiler.selection).first { return saved }
+        if let new = workspace.changes.inserted.first(where: { $0.model is T }) { return new }
+        let isWhole: Bool = modelClass.concreteClass(of: T.self).members.allSatisfy { member in
+            guard let attribute = member.property as? AttributeProperty else {
+                return (member.property as? RelationshipProperty)?.isRequired == false
+            }
+            return attribute.hasDefault || attribute.placeholder != nil
         }
-        let isWhole: Bool = modelClass.attributes.allSatisfy {
-            $0.hasDefault || $0.placeholder != nil
-        }
-        return isWhole && modelClass.toOnes.allSatisfy(\.isOptional) ? modelClass.makePlaceholder() : nil
+        return isWhole ? modelClass.makePlaceholder(T.self) : nil
     }
 
     private static func unsupported(in modelClass: _ModelClass) -> SwiftDataError {

@@ -23,9 +23,9 @@ public struct DefaultHistoryTransaction: HistoryTransaction {
     /// The same as ``transactionIdentifier``.
     public var id: Int64 { transactionIdentifier }
 
-    init(_ entry: HistoryEntry, in database: Database) {
+    init(_ entry: HistoryEntry, in database: Database, _ classes: RowClasses) throws {
         timestamp = Date(timeIntervalSinceReferenceDate: Double(entry.mark.time) / 1e6)
-        changes = ModelChanges(entry, in: database).historyChanges()
+        changes = try ModelChanges(entry, in: database, classes).historyChanges()
         token = DefaultHistoryToken(entry.mark)
         transactionIdentifier = entry.mark.id
         storeIdentifier = entry.mark.store.text

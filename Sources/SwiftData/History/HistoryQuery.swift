@@ -49,11 +49,10 @@ struct HistoryQuery {
 
     private func matches(_ reader: RowReader, limit: Int) throws -> [DefaultHistoryTransaction] {
         var found: [DefaultHistoryTransaction] = []
-        try reader.forEachHistoryEntry(
-            after: max(start.lastID, start.lastSkipped(in: reader.store) ?? 0),
-            since: start.token?.time ?? .min
-        ) { entry in
-            let transaction: DefaultHistoryTransaction = DefaultHistoryTransaction(entry, in: database)
+        let skipped: Int64 = max(start.lastID, start.lastSkipped(in: reader.store) ?? 0)
+        let classes = try RowClasses(reader, in: database, historyAfter: skipped)
+        try reader.forEachHistoryEntry(after: skipped, since: start.token?.time ?? .min) { entry in
+            let transaction = try DefaultHistoryTransaction(entry, in: database, classes)
             if try descriptor.predicate?.evaluate(transaction) ?? true { found.append(transaction) }
             return found.count < limit
         }

@@ -13,6 +13,8 @@ struct ModelChanges {
 
     private struct Change {
         let modelClass: _ModelClass
+        /// `nil` if the schema lacks the row's class.
+        var concrete: ConcreteClass?
         let row: Int64
         var kind: Kind
         var properties: PropertySet = PropertySet()
@@ -23,7 +25,7 @@ struct ModelChanges {
     private var changes: [Change] = []
     private var offsets: [Key: Int] = [:]
 
-    init(_ entry: HistoryEntry, in database: Database) {
+    init(_ entry: HistoryEntry, in database: Database, _ classes: RowClasses) throws {
         mark = entry.mark
         for table in entry.commit.tables {
             guard let modelClass = database.modelClass(of: table.table) else { continue }
@@ -44,22 +46,25 @@ struct ModelChanges {
             let offset: Int = offset(of: tombstone.row, modelClass, .delete)
             changes[offset].tombstone = tombstone
         }
+        for offset in changes.indices {
+            changes[offset].concrete = try classes.concreteClass(
+                ofRow: changes[offset].row, in: changes[offset].modelClass)
+        }
     }
 
-    func hasChange(of isWanted: (_ModelClass) -> Bool) -> Bool {
-        changes.contains { isWanted($0.modelClass) }
+    func hasChange(of isWanted: (ConcreteClass) -> Bool) -> Bool {
+        changes.contains { $0.concrete.map(isWanted) ?? false }
     }
 
     func historyChanges() -> [HistoryChange] {
-        var types: [Int: any PersistentModel.Type] = [:]
+        var types: [ObjectIdentifier: any PersistentModel.Type] = [:]
         return changes.sorted { $0.kind.rawValue < $1.kind.rawValue }.enumerated().compactMap {
             offset, change in
-            let ordinal: Int = change.modelClass.ordinal
-            guard let type = types[ordinal] ?? change.modelClass.type as? any PersistentModel.Type else {
-                return nil
-            }
-            types[ordinal] = type
-            return make(change, number: mark.id &<< 28 &+ Int64(offset), as: type)
+            guard let concrete = change.concrete,
+                let type = types[ObjectIdentifier(concrete)] ?? concrete.type as? any PersistentModel.Type
+            else { return nil }
+            types[ObjectIdentifier(concrete)] = type
+            return make(change, of: concrete, number: mark.id &<< 28 &+ Int64(offset), as: type)
         }
     }
 
@@ -76,12 +81,14 @@ struct ModelChanges {
         return changes.count - 1
     }
 
-    private func make<Model: PersistentModel>(_ change: Change, number: Int64, as type: Model.Type)
+    private func make<Model: PersistentModel>(
+        _ change: Change, of concrete: ConcreteClass, number: Int64, as type: Model.Type
+    )
         -> HistoryChange
     {
         let modelClass: _ModelClass = change.modelClass
         let identifier: PersistentIdentifier = PersistentIdentifier(
-            entityName: modelClass.name, store: mark.store.text, key: change.row)
+            entityName: concrete.name, store: mark.store.text, key: change.row)
         switch change.kind {
         case .insert:
             return .insert(
@@ -90,8 +97,8 @@ struct ModelChanges {
                     changedPersistentIdentifier: identifier))
         case .update:
             // A key path to a property captures nothing, so any thread can use it.
-            let keyPaths: [any PartialKeyPath<Model> & Sendable] = modelClass.properties
-                .filter { change.properties.contains($0.index) }
+            let keyPaths: [any PartialKeyPath<Model> & Sendable] = concrete.members
+                .filter { change.properties.contains($0.property.index) }
                 .map { unsafeBitCast($0.keyPath, to: (any PartialKeyPath<Model> & Sendable).self) }
             return .update(
                 DefaultHistoryUpdate<Model>(
@@ -104,17 +111,19 @@ struct ModelChanges {
                     changeIdentifier: number, transactionIdentifier: mark.id,
                     changedPersistentIdentifier: identifier,
                     tombstone: HistoryTombstone(
-                        values: change.tombstone.map { values(in: $0, modelClass) } ?? [])))
+                        values: change.tombstone.map { values(in: $0, modelClass, concrete) } ?? [])))
         }
     }
 
     /// A value that no longer decodes, as after a change of its type, is left out.
-    private func values(in tombstone: Tombstone, _ modelClass: _ModelClass) -> [(AnyKeyPath, Any)] {
+    private func values(in tombstone: Tombstone, _ modelClass: _ModelClass, _ concrete: ConcreteClass) -> [(
+        AnyKeyPath, Any
+    )] {
         tombstone.values.compactMap { column, stored in
             guard !stored.isNull, let attribute = modelClass.property(inColumn: column) as? AttributeProperty,
-                let value = try? attribute.decoded(stored)
+                let keyPath = concrete.keyPath(of: attribute), let value = try? attribute.decoded(stored)
             else { return nil }
-            return (attribute.keyPath, (value as? any AnyOptional)?.wrappedValue ?? value)
+            return (keyPath, (value as? any AnyOptional)?.wrappedValue ?? value)
         }
     }
 }

@@ -27,12 +27,14 @@ package struct Imitation: OptionSet, Sendable {
     package static let vanishingRestoredModels = Imitation(rawValue: 1 << 20)
     package static let sharedDefaults = Imitation(rawValue: 1 << 21)
     package static let trappingSnapshots = Imitation(rawValue: 1 << 22)
+    package static let unlistedInheritedProperties = Imitation(rawValue: 1 << 23)
 
     package static let ios18: Imitation = [
         .shuffledToMany, .unobservedDeletion, .rollbackKeepsEdits, .wholeModelWrites, .refreshOnlyByFetch,
         .cascadeAtDelete, .immediateBatchDelete, .autosaveByDefault, .singleFaults, .narrowPredicates,
         .unobservedInverses, .trappingFaults, .danglingOneToOnes, .unlistedToManyChanges, .ignoredDenyRules,
         .zeroForNaN, .noActorAutosave, .vanishingRestoredModels, .sharedDefaults, .trappingSnapshots,
+        .unlistedInheritedProperties,
     ]
     package static let ios17: Imitation = ios18.subtracting(.trappingSnapshots).union([
         .noSaveNotifications, .trapBeforeInsertion, .noOptionalSearch,

@@ -41,6 +41,7 @@ final class ClassChangeLog: ChangeLog, EditListener {
 
     private let workspace: Workspace
     private let subscriber: Subscriber
+    private let concrete: ConcreteClass
     /// In the order of their first changes.
     private var changed: [Node] = []
     private var listed: Set<Node> = []
@@ -53,7 +54,8 @@ final class ClassChangeLog: ChangeLog, EditListener {
     /// Whether there are unsaved deletions. What they reach can change with any link.
     private var hasDeletions: Bool
 
-    init(on mask: PropertyMask, of modelClass: _ModelClass, in workspace: Workspace) {
+    init(on mask: PropertyMask, of type: Any.Type, _ modelClass: _ModelClass, in workspace: Workspace) {
+        concrete = modelClass.concreteClass(of: type)
         self.workspace = workspace
         subscriber = Subscriber(modelClass, mask, in: workspace.database)
         let changes: ChangeTracker = workspace.changes
@@ -100,13 +102,14 @@ final class ClassChangeLog: ChangeLog, EditListener {
             return nil
         }
         nodes += known.compactMap(\.self) + loaded
+        nodes.removeAll { !concrete.includes(type(of: $0.model)) }
         // A model that has become another's alias is no row of its own, and nothing else about it says so.
         return nodes.contains { $0.record.mergedInto != nil } ? nil : nodes.map(\.model)
     }
 
     func didEdit(_ node: Node, _ index: Int?) {
         let modelClass: _ModelClass = node.record.modelClass
-        let property: ModelProperty? = index.map { modelClass.properties[$0] }
+        let property: ModelProperty? = index.map { modelClass[$0] }
         hasDeletions = hasDeletions || node.record.life.awaitsDeletion
         if modelClass === subscriber.modelClass && property.map({ subscriber.mask.contains($0.mask) }) ?? true
         {

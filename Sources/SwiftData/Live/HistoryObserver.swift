@@ -39,7 +39,7 @@ public final class HistoryObserver: Observable, @unchecked Sendable {
         isolation: isolated (any Actor)? = #isolation
     ) throws {
         let database: Database = modelContainer.database
-        for type in observedModels { _ = try database.store(of: type._$class) }
+        for type in observedModels { _ = try database.store(of: database.modelClass(for: type)) }
         self.modelContainer = modelContainer
         self.observedModels = observedModels
         self.authors = authors
@@ -92,20 +92,24 @@ public final class HistoryObserver: Observable, @unchecked Sendable {
 
     private func news(after position: Int64, _ reader: RowReader) throws -> (count: Int, newest: Int64) {
         let newest: Int64 = try reader.newestHistoryID()
-        var (read, count): (Int64, Int) = (0, 0)
+        let classes = try RowClasses(reader, in: modelContainer.database, historyAfter: position)
+        var read: Int64 = 0
+        var count: Int = 0
         try reader.forEachHistoryEntry(after: position) { entry in
             read += 1
-            if isWanted(entry) { count += 1 }
+            if try isWanted(entry, classes) { count += 1 }
             return true
         }
         return (count + (read < newest &- position ? 1 : 0), newest)
     }
 
-    private func isWanted(_ entry: HistoryEntry) -> Bool {
+    private func isWanted(_ entry: HistoryEntry, _ classes: RowClasses) throws -> Bool {
         guard authors.isEmpty || entry.author.map(authors.contains) == true else { return false }
-        return observedModels.isEmpty
-            || ModelChanges(entry, in: modelContainer.database).hasChange { modelClass in
-                observedModels.contains { $0._$class === modelClass }
+        guard !observedModels.isEmpty else { return true }
+        return try ModelChanges(entry, in: modelContainer.database, classes).hasChange { concrete in
+            sequence(first: concrete, next: \.superclass).contains { own in
+                observedModels.contains { $0 == own.type }
             }
+        }
     }
 }

@@ -11,6 +11,7 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
     let watch: ResultsWatch
     private(set) var models: [Element] = []
     private let workspace: Workspace
+    private let elementClass: _ModelClass
     private let listener: CommitListener
     private var members: Set<ObjectIdentifier> = []
     /// Whether the results would differ without the context's unsaved changes, or may.
@@ -24,12 +25,13 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
         self.descriptor = descriptor
         self.sectionBy = sectionBy
         self.workspace = workspace
+        elementClass = database.modelClass(for: Element.self)
         watch = ResultsWatch(
             try ResultsDependencies(descriptor, sectionBy: sectionBy, in: workspace), in: workspace, announcer
         )
         listener = database.feed.listen(watch.didCommit)
         workspace.changes.listeners.add(self)
-        try database.store(of: Element._$class).watchOutsideCommits()
+        try database.store(of: elementClass).watchOutsideCommits()
         try fetch()
     }
 
@@ -74,7 +76,7 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
     }
 
     private var awaitsCascade: Bool {
-        descriptor.includePendingChanges && workspace.changes.cascade?.mayReach(Element._$class) == true
+        descriptor.includePendingChanges && workspace.changes.cascade?.mayReach(elementClass) == true
     }
 
     /// Whether an edit can change which of the results the cascades of unsaved deletions reach.
@@ -94,7 +96,7 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
         let dependencies: ResultsDependencies = try ResultsDependencies(
             descriptor, sectionBy: sectionBy, in: workspace)
         // What other processes have saved by now is in this fetch, and must not count as a change after it.
-        try workspace.read(Element._$class, isFetch: true) { _ in }
+        try workspace.read(elementClass, isFetch: true) { _ in }
         dependsOnEdits = hasEdits(of: dependencies)
         watch.willFetch(dependencies, hasUnsavedEdits: dependsOnEdits, awaitsCascade: awaitsCascade)
         let found: [Element] = try Query.run(descriptor, in: workspace) { try $0.models() }
@@ -119,7 +121,9 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
     }
 
     private func mayMatch(_ node: Node, _ dependencies: ResultsDependencies) throws -> Bool {
-        guard node.record.workspace != nil, !node.record.life.readsAsDeleted else { return false }
+        guard node.record.workspace != nil, !node.record.life.readsAsDeleted,
+            let model = node.model as? Element
+        else { return false }
         guard let predicate = descriptor.predicate else { return true }
         // A link can insert a model whose initializer is still running, and reading an attribute that it lacks traps.
         for case (let path, let attribute as AttributeProperty) in dependencies.filterReads
@@ -127,9 +131,13 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
             let reached: [Node] = try path.reduce([node]) { nodes, step in
                 try nodes.flatMap { try _LinkEnd($0, step).loadTargets() }
             }
-            if reached.contains(where: { attribute.value(in: $0.model) == nil }) { return false }
+            if reached.contains(where: {
+                attribute.belongs(to: $0.model) && attribute.value(in: $0.model) == nil
+            }) {
+                return false
+            }
         }
-        return Evaluator.test(unsafeDowncast(node.model, to: Element.self), matches: predicate)
+        return Evaluator.test(model, matches: predicate)
     }
 
     /// Whether a path leads to a model from one that is among the results or may match. With no inverse it may.

@@ -17,12 +17,12 @@ struct ResultsDependencies: @unchecked Sendable {
 
     init<T>(_ descriptor: FetchDescriptor<T>, sectionBy: PartialKeyPath<T>?, in workspace: Workspace) throws {
         let database: Database = workspace.database
-        root = T._$class
+        root = database.modelClass(for: T.self)
         store = try database.store(of: root)
         skipsMatches = descriptor.fetchOffset ?? 0 > 0
         let compiler: PredicateCompiler = PredicateCompiler(root: root, in: store, database.imitation)
         filter = compiler.selection
-        if let predicate = descriptor.predicate { filter.condition = try compiler.condition(predicate) }
+        filter.condition = try compiler.condition(descriptor.predicate)
         filterReads = compiler.reads.map { ($0.path, $0.property) }
         _ = try SortOrdering(descriptor.sortBy, compiler: compiler, in: workspace)
         reads = compiler.reads.map { ($0.path, $0.property) }

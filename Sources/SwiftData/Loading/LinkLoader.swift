@@ -25,7 +25,9 @@ struct LinkLoader {
             }
             cohort.followed.insert(relationship.index)
         }
-        let target: Node? = try rows.node(relationship.destination, rowID)
+        let target: Node? = try rows.node(relationship.destination, rowID).flatMap {
+            relationship.accepts($0.model) ? $0 : nil
+        }
         // A closed context has no collector, so a cycle made now would never be released.
         if !workspace.isClosed { record.setLink(Link(object: target?.model), at: relationship.linkIndex) }
         return target
@@ -93,7 +95,7 @@ struct LinkLoader {
         try rows.load(
             destination, Selection(destination.table, targetsOf: owner.record.rowID, by: relationship.edges)
         ) {
-            if isMember($0) { members.append($0.model) }
+            if relationship.accepts($0.model) && isMember($0) { members.append($0.model) }
         }
         workspace.database.shuffler?.shuffle(&members)
     }
@@ -127,7 +129,9 @@ struct LinkLoader {
                 return others.append(target.model)
             }
             // The load may have refreshed the owner, and changed its link.
-            if let owner = owners[next].take(), owner.link(at: index).rowID == rowIDs[next] {
+            if let owner = owners[next].take(), owner.link(at: index).rowID == rowIDs[next],
+                relationship.accepts(target.model)
+            {
                 owner.setLink(Link(object: target.model), at: index)
             } else {
                 others.append(target.model)
@@ -140,7 +144,7 @@ struct LinkLoader {
         }
         let table: RowTable = workspace.identityMap.table(of: destination)
         for case let owner? in owners[next...] {
-            if let target = table[owner.link(at: index).rowID] {
+            if let target = table[owner.link(at: index).rowID], relationship.accepts(target) {
                 owner.setLink(Link(object: target), at: index)
             }
         }

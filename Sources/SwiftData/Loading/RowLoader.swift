@@ -117,9 +117,15 @@ struct RowLoader {
         _ cohort: Cohort?
     ) throws -> Node {
         var slots: _RowReader = _RowReader(row.typedColumns, columns: modelClass.readerColumns)
-        let node: Node = modelClass.node(modelClass.make(&slots))
+        let concrete: ConcreteClass =
+            modelClass.classAttribute.flatMap {
+                modelClass.concreteClass(storedAs: row.typedColumns.text(at: $0.column))
+            }
+            ?? modelClass.root
+        let node: Node = modelClass.node(concrete.make(&slots))
+        node.record.adopt(modelClass)
         node.record.origin = origin
-        if slots.filledCount < modelClass.attributeCount {
+        if slots.filledCount < concrete.attributeCount {
             do {
                 node.record.stale = try fillRest(of: node, after: slots, from: row, in: store)
             } catch {
@@ -143,7 +149,7 @@ struct RowLoader {
         -> PropertyMask
     {
         var unread: PropertyMask = []
-        for attribute in node.record.modelClass.attributes where !slots.hasFilled(attribute.index) {
+        for attribute in node.concreteClass.attributes where !slots.hasFilled(attribute.index) {
             if try !fill(attribute, of: node, from: row, in: store) { unread.insert(attribute.mask) }
         }
         return unread
@@ -188,11 +194,11 @@ struct RowLoader {
             // No one needs to know what differs.
             var slots: _RowReader = _RowReader(row.typedColumns, columns: record.modelClass.readerColumns)
             record.modelClass.read(node.model, &slots)
-            if slots.filledCount < record.modelClass.attributeCount {
+            if slots.filledCount < node.concreteClass.attributeCount {
                 unread = try fillRest(of: node, after: slots, from: row, in: store)
             }
         } else {
-            for attribute in record.modelClass.attributes
+            for attribute in node.concreteClass.attributes
             where outdated.contains(attribute.index)
                 || (record.stale.contains(attribute.mask) && !record.changed.contains(attribute.index))
             {

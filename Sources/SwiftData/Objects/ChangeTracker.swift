@@ -57,7 +57,7 @@ final class ChangeTracker {
     func trackChange(of node: Node, _ index: Int) {
         let record: _ModelRecord = node.record
         defer { tellListeners(of: node, index) }
-        if let cascade, record.modelClass.properties[index] is RelationshipProperty {
+        if let cascade, record.modelClass[index] is RelationshipProperty {
             cascade.didRelink(node)
         }
         existingPending(for: node)?.noteChange(of: node, index, isFirst: !record.changed.contains(index))
@@ -67,7 +67,7 @@ final class ChangeTracker {
             updated.append(node)
         }
         if links.isNoting.load(ordering: .relaxed), !isClosed, !record.changed.contains(index),
-            record.modelClass.properties[index] is RelationshipProperty
+            record.modelClass[index] is RelationshipProperty
         {
             links.note(record.key, of: record.modelClass.name, in: self)
             hasNotedLinks = true
@@ -113,7 +113,7 @@ final class ChangeTracker {
         let pending: PendingModels = PendingModels(modelClass)
         for node in inserted where node.record.modelClass === modelClass { pending.noteInsertion(of: node) }
         for node in updated where node.record.modelClass === modelClass {
-            for index in modelClass.properties.indices where node.record.changed.contains(index) {
+            for index in modelClass.indexedProperties.indices where node.record.changed.contains(index) {
                 pending.noteChange(of: node, index, isFirst: true)
             }
         }

@@ -53,8 +53,8 @@ extension Imitation {
     }
 
     /// A model that stands where one is required and its row no longer exists.
-    func makePlaceholder(of modelClass: _ModelClass) -> Node {
-        let node: Node = modelClass.makePlaceholder()
+    func makePlaceholder(_ type: Any.Type, of modelClass: _ModelClass) -> Node {
+        let node: Node = modelClass.makePlaceholder(type)
         if contains(.trappingFaults) { node.record.fault = .detached }
         return node
     }

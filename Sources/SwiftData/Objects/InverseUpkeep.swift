@@ -34,6 +34,12 @@ struct InverseUpkeep {
         let range: Range<Int> = common.prefix..<link.members.count - common.suffix
         let old: [AnyObject] = range.isEmpty ? [] : Array(link.members[range])
         let offsets: Range<Int> = common.prefix..<models.count - common.suffix
+        // Preparing a model can add it to this very array.
+        if relationship.destination.mayInherit,
+            offsets.count(where: { relationship.destination.node(models[$0]).prepare() }) > 0
+        {
+            return try assign(models)
+        }
         var leaving: Set<ObjectIdentifier> = Set(old.lazy.map(ObjectIdentifier.init))
         var joining: Set<ObjectIdentifier> = offsets.count > 1 ? Set(minimumCapacity: offsets.count) : []
         var middle: [AnyObject] = []

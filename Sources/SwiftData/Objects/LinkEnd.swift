@@ -1,18 +1,25 @@
 /// One relationship of one model, as generated accessors see it.
 public struct _LinkEnd {
     let owner: Node
-    let relationship: RelationshipProperty
+    private let given: RelationshipProperty
+
+    /// The relationship as the owner's class describes it now. Setting it can insert the owner, which can change that.
+    var relationship: RelationshipProperty {
+        let modelClass: _ModelClass = owner.record.modelClass
+        return given.owner === modelClass
+            ? given : unsafeDowncast(modelClass[given.index], to: RelationshipProperty.self)
+    }
 
     @usableFromInline
     init(_ model: AnyObject, _ record: _ModelRecord, _ index: Int) {
-        self.init(
-            Node(model: model, record: record).canonical,
-            unsafeDowncast(record.modelClass.properties[index], to: RelationshipProperty.self))
+        let node = Node(model: model, record: record)
+        if record.isUnprepared { node.prepare() }
+        self.init(node.canonical, unsafeDowncast(record.modelClass[index], to: RelationshipProperty.self))
     }
 
     init(_ owner: Node, _ relationship: RelationshipProperty) {
         self.owner = owner
-        self.relationship = relationship
+        given = relationship
     }
 
     /// A to-one's target, loaded if need be. One whose row is gone reads as `nil`.
@@ -41,6 +48,7 @@ public struct _LinkEnd {
 
     /// The related models, whether there can be one or many.
     func loadTargets() throws -> [Node] {
+        guard given.belongs(to: owner.model) else { return [] }
         guard relationship.isToMany else { return try loadTarget().map { [$0] } ?? [] }
         return try loadMembers().members.map(relationship.destination.node)
     }
@@ -55,11 +63,14 @@ public struct _LinkEnd {
     /// What a required to-one reads as when it has no target.
     func missingTarget() -> AnyObject {
         if let last = owner.record.link(at: relationship.linkIndex).object { return last }
-        return owner.record.imitation.makePlaceholder(of: relationship.destination).model
+        return owner.record.imitation.makePlaceholder(
+            relationship.destinationType, of: relationship.destination
+        ).model
     }
 
     @usableFromInline
     func setTarget(_ model: AnyObject?) {
+        if given.destination.mayInherit { model.map(given.destination.node)?.prepare() }
         owner.record.willSet(relationship.index)
         owner.attempt { _ in
             try InverseUpkeep(self).set(to: model.map(relationship.destination.node)?.canonical)

@@ -22,10 +22,12 @@ public final class _ModelRecord {
     @exclusivity(unchecked) private var extras: Extras?
     @exclusivity(unchecked) private(set) var life: Life = .new
     @exclusivity(unchecked) var fault: Fault = .loaded
+    /// Whether ``Node/prepare()`` has yet to run.
+    @exclusivity(unchecked) private(set) var isUnprepared: Bool
     /// The model's place among those that the collector is examining.
     var collectorOffset: Int32 = 0
-    /// Classes are never released.
-    unowned(unsafe) let modelClass: _ModelClass
+    /// Classes are never released. In a context it is the description that the schema has.
+    @exclusivity(unchecked) private(set) unowned(unsafe) var modelClass: _ModelClass
     @exclusivity(unchecked) private var firstLink: Link = Link()
     @exclusivity(unchecked) private var secondLink: Link = Link()
     /// A bit for each of the workspace's watches that has the model.
@@ -42,6 +44,7 @@ public final class _ModelRecord {
 
     public init(_ modelClass: _ModelClass) {
         self.modelClass = modelClass
+        isUnprepared = modelClass.mayInherit
     }
 
     deinit {
@@ -108,6 +111,12 @@ public final class _ModelRecord {
     @inline(__always)
     private var borrowedWorkspace: Borrowed<Workspace>? { workspace.map(Borrowed.init(_:)) }
 
+    /// Takes a description that has the model's own class.
+    func adopt(_ modelClass: _ModelClass) {
+        self.modelClass = modelClass
+        isUnprepared = false
+    }
+
     func become(_ next: Life) {
         assert(life.canBecome(next), "A model cannot go from \(life) to \(next).")
         life = next
@@ -150,18 +159,19 @@ public final class _ModelRecord {
     }
 
     func removeLinks() {
-        for index in modelClass.relationships.indices { setLink(Link(), at: index) }
+        for relationship in modelClass.relationships { setLink(Link(), at: relationship.linkIndex) }
     }
 
     @usableFromInline
     func willRead(_ model: AnyObject, _ index: Int) {
+        if isUnprepared { Node(model: model, record: self).prepare() }
         // Observers come first, so that a commit is either in the inbox below or published to them.
         if observers == nil, borrowedWorkspace?.with({ $0.probe.hasSeenTracking }) ?? true {
             startObserving()
         }
         observers?.access(index)
         if fault != .loaded && index != PropertyMask.deletionIndex {
-            Node(model: model, record: self).fireFault(for: modelClass.properties[index])
+            Node(model: model, record: self).fireFault(for: modelClass[index])
         }
         if !stale.isEmpty || hasNews { Node(model: model, record: self).attempt { try $0.freshen() } }
     }
@@ -186,14 +196,15 @@ public final class _ModelRecord {
 
     @usableFromInline
     func willSetAttribute(of model: AnyObject, _ index: Int) {
+        if isUnprepared { Node(model: model, record: self).prepare() }
         willSet(index)
-        guard borrowedWorkspace?.with({ $0.journal != nil }) == true, modelClass.properties[index].isStored,
+        guard borrowedWorkspace?.with({ $0.journal != nil }) == true, modelClass[index].isStored,
             mergedInto == nil
         else {
             return
         }
         workspace?.journal?.willSet(
-            unsafeDowncast(modelClass.properties[index], to: AttributeProperty.self),
+            unsafeDowncast(modelClass[index], to: AttributeProperty.self),
             of: Node(model: model, record: self))
     }
 
@@ -203,12 +214,12 @@ public final class _ModelRecord {
 
     @usableFromInline
     func didSetAttribute(of model: AnyObject, _ index: Int) {
-        if borrowedWorkspace != nil && modelClass.properties[index].isStored {
+        if borrowedWorkspace != nil && modelClass[index].isStored {
             let node = Node(model: model, record: self)
             if mergedInto == nil && borrowedWorkspace?.with({ $0.journal == nil }) == true {
                 node.markChanged(index)
             } else {
-                passOnEdit(of: unsafeDowncast(modelClass.properties[index], to: AttributeProperty.self), node)
+                passOnEdit(of: unsafeDowncast(modelClass[index], to: AttributeProperty.self), node)
             }
         }
         didSet(index)
@@ -226,7 +237,7 @@ public final class _ModelRecord {
     @usableFromInline
     func missingAttribute<Value>(of model: AnyObject, _ index: Int) -> Value {
         let attribute: AttributeProperty = unsafeDowncast(
-            modelClass.properties[index], to: AttributeProperty.self)
+            modelClass[index], to: AttributeProperty.self)
         if attribute.isExternal, let workspace, life.isSaved {
             if life.awaitsDeletion && workspace.imitation.contains(.trappingFaults) {
                 Imitation.trapReadingDeleted(attribute)

@@ -13,6 +13,8 @@ struct Node: Hashable {
     /// The node that holds this one's relationships.
     var canonical: Node { record.mergedInto.map(record.modelClass.node) ?? self }
 
+    var concreteClass: ConcreteClass { record.modelClass.concreteClass(of: type(of: model)) }
+
     var persistentModel: any PersistentModel {
         guard let typed = model as? any PersistentModel else {
             preconditionFailure("\(record.modelClass.name) was not declared with @Model.")
@@ -26,7 +28,7 @@ struct Node: Hashable {
             record.workspace?.changes.noteIdentifier(of: self)
         }
         return PersistentIdentifier(
-            entityName: record.modelClass.name, store: record.origin?.text, key: record.key)
+            entityName: concreteClass.name, store: record.origin?.text, key: record.key)
     }
 
     static func == (left: Node, right: Node) -> Bool {
@@ -98,8 +100,9 @@ extension _ModelClass {
     }
 
     /// A model that stands where one is required and its row no longer exists.
-    func makePlaceholder() -> Node {
-        let node: Node = node(makeBlank())
+    func makePlaceholder(_ type: Any.Type) -> Node {
+        let node: Node = node(concreteClass(of: type).makeBlank())
+        node.record.adopt(self)
         node.record.become(.placeholder)
         return node
     }

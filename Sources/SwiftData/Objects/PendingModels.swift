@@ -42,7 +42,7 @@ final class PendingModels {
     var visitCount: Int = 0
 
     init(_ modelClass: _ModelClass) {
-        edited = modelClass.properties.map { _ in [] }
+        edited = modelClass.indexedProperties.map { _ in [] }
     }
 
     func noteInsertion(of node: Node) {

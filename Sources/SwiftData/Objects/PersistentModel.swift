@@ -46,5 +46,9 @@ extension PersistentModel {
         return [\Self.persistentModelID, id]
     }
 
-    var node: Node { Node(model: self, record: _$record) }
+    var node: Node {
+        let node = Node(model: self, record: _$record)
+        if node.record.isUnprepared { node.prepare() }
+        return node
+    }
 }

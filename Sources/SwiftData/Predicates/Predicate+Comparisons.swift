@@ -92,7 +92,7 @@ extension PredicateCompiler {
         guard let value = unwrap(constant) else { return .null }
         let identifier: PersistentIdentifier? =
             (value as? any PersistentModel)?.persistentModelID ?? value as? PersistentIdentifier
-        guard let identifier, identifier.entityName == modelClass.name,
+        guard let identifier, modelClass.concreteClass(storedAs: identifier.entityName) != nil,
             identifier.storeIdentifier == storeIdentifier
         else {
             return .integer(-1)

@@ -16,11 +16,20 @@ extension PredicateExpressions.KeyPath: Translatable {
             return .value(rows.count)
         case .rows(let rows) where kind == .collectionIsEmpty:
             return .value(rows.exists.negated)
-        case .value(let sql) where kind != nil || MemoryLayout<Root.Output>.offset(of: keyPath) != nil:
+        case .value(let sql)
+        where kind != nil || MemoryLayout<Root.Output>.offset(of: keyPath) != nil || readsRawValue:
             return try compiler.call(sql) { [keyPath] (value: Root.Output) in value[keyPath: keyPath] }
         default:
             throw compiler.unsupported("The key path \(keyPath), from \(Root.Output.self) to \(Output.self),")
         }
+    }
+
+    /// Key paths to a protocol's requirement and to its witness differ, so this goes by the types.
+    private var readsRawValue: Bool {
+        func isRawValue<Whole: RawRepresentable>(of _: Whole.Type) -> Bool {
+            Whole.RawValue.self == Output.self
+        }
+        return (Root.Output.self as? any RawRepresentable.Type).map { isRawValue(of: $0) } ?? false
     }
 
     private func property(of row: RowTerm, _ compiler: PredicateCompiler) throws -> Term {

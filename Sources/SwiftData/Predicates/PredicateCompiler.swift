@@ -26,12 +26,15 @@ final class PredicateCompiler {
         root = RowTerm(modelClass: modelClass, reference: selection.row, path: [])
     }
 
-    func condition<T>(_ predicate: Predicate<T>) throws -> SQLExpression {
+    /// The condition that a row is a `T`, and matches a predicate if there is one.
+    func condition<T>(_ predicate: Predicate<T>?) throws -> SQLExpression {
+        var tests: [SQLExpression] = T.self == root.modelClass.root.type ? [] : [try test(root, is: T.self)]
+        guard let predicate else { return .all(tests) }
         variables[predicate.variable.key] = .row(root)
         let requirements: [any PredicateExpression<Bool>] = operands(of: predicate.expression, joinedBy: .and)
-        let condition: SQLExpression = .all(try requirements.map { try sql(ofTest: $0) })
+        tests += try requirements.map { try sql(ofTest: $0) }
         for case let requirement as any Narrowing in requirements { try requirement.narrow(self) }
-        return condition
+        return .all(tests)
     }
 
     func term<Expression: PredicateExpression>(_ expression: Expression) throws -> Term {

@@ -8,7 +8,9 @@ enum CountLimits {
             guard let allowed = relationship.options.allowedCounts,
                 try save.database.store(of: owner) === transaction.store
             else { continue }
-            var rows: [Int64] = inserted.filter { $0.record.modelClass === owner }.map(\.record.rowAfterSave)
+            var rows: [Int64] = inserted.filter {
+                $0.record.modelClass === owner && relationship.belongs(to: $0.model)
+            }.map(\.record.rowAfterSave)
             save.database.forEachChange(in: transaction.changesSoFar) { modelClass, row, mask in
                 if modelClass === owner && mask.contains(relationship.mask) { rows.append(row) }
             }

@@ -50,7 +50,7 @@ struct RowWriter {
         if !columns.isEmpty && save.database.imitation.contains(.wholeModelWrites) {
             // External data that was never read has no value to write.
             columns =
-                modelClass.attributes.filter { $0.value(in: node.model) != nil }.map(\.column)
+                node.concreteClass.attributes.filter { $0.value(in: node.model) != nil }.map(\.column)
                 + modelClass.toOnes.map(\.column)
         }
         try save.of(modelClass).update(record.rowID, in: modelClass.table, columns: columns) {
@@ -114,14 +114,15 @@ struct RowWriter {
         let store: StoreIdentity = transaction.store.identity
         var rows: [Int64] = Array(try transaction.reserveRows(offsets.count, in: modelClass.table))
         var restored: [Int64] = []
-        let declared: Any.Type = modelClass.type
+        var checked: Any.Type = modelClass.root.type
         for (position, offset) in offsets.enumerated() {
             let actual: Any.Type = type(of: nodes[offset].model)
-            guard actual == declared else {
+            guard actual == checked || actual == modelClass.concreteClass(of: actual).type else {
                 throw SwiftDataError.modelValidationFailure.because(
-                    "\(actual) is a subclass of the model \(modelClass.name), and model inheritance is not "
-                        + "supported on Linux. Make it a model of its own.")
+                    "\(actual) inherits from the model \(modelClass.name), and is no model itself. "
+                        + "Give it @Model, and list it in the schema.")
             }
+            checked = actual
             let record: _ModelRecord = nodes[offset].record
             // No row number is given out twice, so a model that an undo has restored can have its own again.
             if record.origin === store {
@@ -169,7 +170,9 @@ struct RowWriter {
         let target: Int64? =
             try link.object.map { try row(of: toOne.destination.node($0), from: node, toOne) }
             ?? (node.record.life.isSaved && link.rowID != 0 ? link.rowID : nil)
-        guard target != nil || toOne.isOptional else { throw toOne.missingValueError }
+        guard target != nil || toOne.isOptional || !toOne.belongs(to: node.model) else {
+            throw toOne.missingValueError
+        }
         return SQLValue(target)
     }
 

@@ -3,6 +3,8 @@ import SwiftDataSQLite
 
 /// Enforces uniqueness once all of a save's rows are written, so that two rows can swap values.
 struct UniqueConstraints {
+    private typealias Clash = (row: Int64, columns: [ModelProperty])
+
     private let save: SaveTransaction
     private let undo: UndoCapture?
 
@@ -23,13 +25,14 @@ struct UniqueConstraints {
             for node in newcomers {
                 let modelClass: _ModelClass = node.record.modelClass
                 guard save.merged[modelClass.ordinal]?[node.record.reservedRow] == nil,
-                    let clash = try clash(of: node.record.reservedRow, in: modelClass)
+                    let clash = try clash(of: node, inRow: node.record.reservedRow)
                 else { continue }
                 // A restored model has its old row number, which can be lower than that of a row that was there first.
                 guard
                     clash.row < node.record.reservedRow
                         || newRows[modelClass.ordinal]?.contains(clash.row) == false
                 else { continue }
+                try checkClass(of: node, against: clash)
                 if let undo, !node.record.isRestored {
                     try undo.merging(node, into: clash.row, save.of(modelClass).reader) {
                         try merge(node, into: clash.row)
@@ -47,7 +50,7 @@ struct UniqueConstraints {
             node.record.reservedRow = save.survivor(of: node.record.reservedRow, in: node.record.modelClass)
         }
         for node in newcomers + updated {
-            guard let clash = try clash(of: node.record.rowAfterSave, in: node.record.modelClass) else {
+            guard let clash = try clash(of: node, inRow: node.record.rowAfterSave) else {
                 continue
             }
             throw SwiftDataError.modelValidationFailure.because(
@@ -57,16 +60,27 @@ struct UniqueConstraints {
     }
 
     /// The oldest other row that has the same values in some constraint. NULL equals nothing.
-    private func clash(of row: Int64, in modelClass: _ModelClass) throws -> (
-        row: Int64, columns: [ModelProperty]
-    )? {
-        for columns in modelClass.uniques {
-            let reader: RowReader = try save.of(modelClass).reader
-            if let other = try reader.oldestRow(matching: row, in: columns.map(\.column), modelClass.table) {
-                return (other, columns)
-            }
+    private func clash(of node: Node, inRow row: Int64) throws -> Clash? {
+        let modelClass: _ModelClass = node.record.modelClass
+        for key in modelClass.uniques where key.declaringClass.includes(type(of: node.model)) {
+            let other: Int64? = try save.of(modelClass).reader.oldestRow(
+                matching: row, in: key.properties.map(\.column), modelClass.table,
+                among: key.declaringClass.superclass == nil
+                    ? nil : modelClass.names(ofKindsOf: key.declaringClass))
+            if let other { return (other, key.properties) }
         }
         return nil
+    }
+
+    /// A model cannot change its class, so it can update only a row of its own.
+    private func checkClass(of node: Node, against clash: Clash) throws {
+        let modelClass: _ModelClass = node.record.modelClass
+        let stored: SQLValue? = try save.of(modelClass).reader.className(
+            ofRow: clash.row, in: modelClass.table)
+        guard stored != node.concreteClass.storedName else { return }
+        throw SwiftDataError.modelValidationFailure.because(
+            "\(clash.columns.map(\.path).joined(separator: " with ")) is unique, and a new \(node.concreteClass.name) has the "
+                + "value of a \(stored?.text ?? modelClass.name). Change the value, or delete one of them.")
     }
 
     /// A model that an undo restored is older news than the row that took its value, so that row's values win.

@@ -2,7 +2,7 @@ import RowStore
 import SwiftDataSQLite
 import Synchronization
 
-/// An attribute of a model class, with its types erased.
+/// An attribute of a model class, with its types erased. In a model whose class lacks it, it is NULL and takes no value.
 package final class AttributeProperty: ModelProperty, @unchecked Sendable {
     package let kind: ColumnKind
     /// Whether the values are files beside the store. The column then holds their names, as text.
@@ -42,17 +42,19 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
 
     /// The value in a model's slot, or `nil` if the slot is empty.
     func value(in model: AnyObject) -> Any? {
-        slot.value(in: model)
+        belongs(to: model) ? slot.value(in: model) : nil
     }
 
     /// The column value of a model's slot, or `nil` if the slot is empty.
     func stored(in model: AnyObject) throws -> SQLValue? {
+        guard belongs(to: model) else { return .null }
         if let shortCut { return shortCut.stored(model) }
         return try namingFailure { try slot.stored(in: model) }
     }
 
     /// Decodes a value into a model's slot. An error names the row, if that is given.
     func load(_ value: SQLValue, into model: AnyObject, row: Int64? = nil) throws {
+        guard belongs(to: model) else { return }
         do {
             try slot.load(value, into: model)
         } catch {
@@ -65,7 +67,7 @@ package final class AttributeProperty: ModelProperty, @unchecked Sendable {
     }
 
     func clear(in model: AnyObject) {
-        slot.clear(in: model)
+        if belongs(to: model) { slot.clear(in: model) }
     }
 
     /// Whether two column values stand for one value. Equal sets can be encoded in different orders.

@@ -7,6 +7,12 @@ public protocol _DeclaredModel: AnyObject, SendableMetatype, _RelationshipType {
     static var _objectAccess: _ObjectAccess { get }
 }
 
+/// A model class whose superclass is no model. `@Model` can tell a subclass by its having this conformance already.
+public protocol _TopmostModel {}
+
+/// Returns an empty slot for the type of a value, which it does not evaluate.
+@inlinable public func _emptySlot<Value>(for value: @autoclosure () -> Value) -> Value? { nil }
+
 /// Selects the initializer that the runtime calls before it fills a model from a row.
 public struct _Blank {}
 
@@ -19,7 +25,8 @@ public struct _ObjectAccess {
 
     @usableFromInline
     init(identifierKeyPaths: [AnyKeyPath], record: @escaping (AnyObject) -> Unmanaged<AnyObject>) {
-        (self.identifierKeyPaths, self.record) = (identifierKeyPaths, record)
+        self.identifierKeyPaths = identifierKeyPaths
+        self.record = record
     }
 }
 

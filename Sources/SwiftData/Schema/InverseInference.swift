@@ -11,7 +11,9 @@ enum InverseInference {
         let outline: SchemaOutline = SchemaOutline(described)
         for (relationship, description) in zip(relationships, described) where relationship.inverse == nil {
             let name: String? = outline.inverse(of: description)
-            relationship.inverse = relationship.destination.relationships.first { $0.name == name }
+            relationship.inverse = relationship.destination.relationships.first {
+                $0.declaredName == name && $0.declaringType == relationship.destinationType
+            }
         }
         for relationship in relationships {
             relationship.edges = Edges(
@@ -30,7 +32,14 @@ enum InverseInference {
                 "The inverse of \(relationship.path) is wrong. "
                     + "Name a relationship of \(relationship.destination.name) that points to \(owner.name).")
         }
-        if inverse !== relationship && inverse.options.inverseKeyPath != nil {
+        if inverse.declaringType != relationship.destinationType
+            || inverse.destinationType != relationship.declaringType
+        {
+            owner.problems.append(
+                "\(relationship.path) and its inverse disagree about their classes. Declare '\(inverse.declaredName)' in "
+                    + "\(relationship.destinationType) itself, as a relationship to \(relationship.declaringType)."
+            )
+        } else if inverse !== relationship && inverse.options.inverseKeyPath != nil {
             owner.problems.append(
                 "\(relationship.path) and \(inverse.path) both declare an inverse. Write it on one side only."
             )
@@ -48,7 +57,9 @@ enum InverseInference {
 extension RelationshipProperty {
     var outline: SchemaOutline.Relationship {
         SchemaOutline.Relationship(
-            entity: owner.name, name: name, destination: destination.name, isToMany: isToMany,
-            isOptional: isOptional, deniesDeletion: options.deleteRule == .deny, inverse: inverse?.name)
+            entity: "\(declaringType)", name: declaredName, destination: "\(destinationType)",
+            isToMany: isToMany,
+            isOptional: isOptional, deniesDeletion: options.deleteRule == .deny,
+            inverse: inverse?.declaredName)
     }
 }

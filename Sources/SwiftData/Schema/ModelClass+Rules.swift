@@ -4,7 +4,7 @@ import StoreContract
 extension _ModelClass {
     /// The attribute or to-one at a key path, if it has a column.
     package func columnProperty(at keyPath: AnyKeyPath) -> ModelProperty? {
-        columnProperties.first { $0.keyPath == keyPath }
+        property(at: keyPath).flatMap { $0.column == 0 ? nil : $0 }
     }
 
     /// The to-ones to which the rules of their inverses tie some attributes.
@@ -17,7 +17,8 @@ extension _ModelClass {
 
     /// The properties that mean something only together.
     package var groups: [[ModelProperty]] {
-        (type as? any _GroupedModel.Type)?._groups.map { $0.compactMap(columnProperty) } ?? []
+        concreteClasses.flatMap { ($0.type as? any _GroupedModel.Type)?._groups ?? [] }
+            .map { $0.compactMap(columnProperty) }
     }
 
     /// The relationships whose inverses are holders by some ``RelationshipRules``, each with its holder's anchor.

@@ -1,128 +1,156 @@
-import Foundation
 import RowStore
+import SwiftDataSQLite
 
-/// The description of a model class, made once and shared by every container.
+/// The description of a model class, together with those of its subclasses that a schema has.
 ///
-/// Inverses depend only on the classes at the two ends, so they work before a model is inserted.
+/// They share one table, so the description has the properties of them all, and a model ignores those that its own class
+/// lacks. Inverses depend only on the classes at the two ends, so they work before a model is inserted.
 public final class _ModelClass: @unchecked Sendable {
-    private static let registry: Locked<[ObjectIdentifier: _ModelClass]> = Locked([:])
-
     package let name: String
-    /// The attributes that have a column.
+    /// The topmost class, and then the subclasses, each after its superclass.
+    package let concreteClasses: [ConcreteClass]
+    package let root: ConcreteClass
+    /// The attributes that have a column, ``classAttribute`` too.
     package let attributes: [AttributeProperty]
+    /// The attribute that names a row's class, if there are subclasses.
+    package let classAttribute: AttributeProperty?
     package let relationships: [RelationshipProperty]
     package let toOnes: [RelationshipProperty]
-    /// A small number that no other class has, to index arrays by.
+    /// A small number to index arrays by. Only other descriptions of the same class have it.
     let ordinal: Int
+    /// The properties that the classes declare.
     let properties: [ModelProperty]
-    /// For each property, how many relationships come before it.
+    /// By index. Those of the subclasses that are not here are `nil`.
+    let indexedProperties: [ModelProperty?]
+    /// By property index: a relationship's place among a model's links.
     let linkIndices: UnsafeBufferPointer<Int>
     /// Where each to-one is, in a row and among a model's links.
     let toOnePlaces: UnsafeBufferPointer<(column: Int, link: Int)>
-    let attributeCount: Int
     /// The property of each column but the identifier.
     let columnProperties: [ModelProperty]
     let observedMask: PropertyMask
     package let table: Table
-    @exclusivity(unchecked) private(set) var uniques: [[ModelProperty]] = []
+    /// Whether a model can be of a subclass, or can have set its relationships before `super.init`.
+    let mayInherit: Bool
+    @exclusivity(unchecked) private(set) var uniques: [UniqueKey] = []
     private(set) var indexes: [[ModelProperty]] = []
     /// What is wrong with the declaration. A container refuses a class that has any.
     var problems: [String]
 
-    let type: any _DeclaredModel.Type
     let objectAccess: _ObjectAccess
-    /// Makes a model that has only its default values, to stand for a row that is gone.
-    let makeBlank: () -> AnyObject
-    /// Makes a model that has what the reader could fill in of a row.
-    let make: (inout _RowReader) -> AnyObject
     /// Gives a model what the reader can fill in of a row.
     let read: (AnyObject, inout _RowReader) -> Void
     /// The `columns` of a ``_RowReader``.
     let readerColumns: UnsafeBufferPointer<Int>
 
-    /// Returns the description of a class, after making those of all the classes that it reaches.
+    /// Returns the description of a class, for its models that are in no context.
     public static func of(_ type: any _DeclaredModel.Type) -> _ModelClass {
-        registry.withLock { registry in
-            var new: [_ModelClass] = []
-            func description(of type: any _DeclaredModel.Type) -> _ModelClass {
-                if let known = registry[ObjectIdentifier(type)] { return known }
-                let made: _ModelClass = _ModelClass(type, ordinal: registry.count)
-                registry[ObjectIdentifier(type)] = made
-                new.append(made)
-                for relationship in made.relationships {
-                    relationship.destination = description(of: relationship.destinationType)
-                }
-                return made
-            }
-            let root: _ModelClass = description(of: type)
-            InverseInference.link(new.flatMap(\.relationships))
-            return root
-        }
+        ClassRegistry.shared.withLock { $0.descriptions(of: [type])[0] }
     }
 
-    private init<Model: _DeclaredModel>(_ type: Model.Type, ordinal: Int) {
-        let declaration: _ModelDeclaration = _ModelDeclaration(name: String(describing: type))
-        type._$declare(in: declaration)
-        self.name = declaration.name
-        self.ordinal = ordinal
-        self.type = type
-        self.problems = declaration.problems
-        self.properties = declaration.properties
-        self.attributes = properties.compactMap { $0 as? AttributeProperty }.filter(\.isStored)
-        self.relationships = properties.compactMap { $0 as? RelationshipProperty }
-        self.toOnes = relationships.filter { !$0.isToMany }
-        self.attributeCount = attributes.count
-        self.linkIndices = Self.permanent(
-            properties.map { [relationships] property in
-                relationships.count { $0.index < property.index }
-            })
-        self.table = Table(
+    /// Returns the index of a subclass's first property.
+    public static func firstIndex(of type: any _DeclaredModel.Type) -> Int {
+        ClassRegistry.shared.withLock { $0.entry(of: type).start.property }
+    }
+
+    init(_ topmost: ClassRegistry.Entry, subclasses: [ClassRegistry.Entry]) {
+        let entries: [ClassRegistry.Entry] = [topmost] + subclasses
+        let declarations: [_ModelDeclaration] = entries.map {
+            _ModelDeclaration(of: $0.type, in: topmost.type, from: $0.start)
+        }
+        var classes: [ConcreteClass] = []
+        for (entry, declaration) in zip(entries, declarations) {
+            let superclass: ConcreteClass? = classes.first { $0.type == entry.superclass?.type }
+            classes.append(ConcreteClass(entry.type, declaration, superclass: superclass))
+        }
+        concreteClasses = classes
+        root = classes[0]
+        name = root.name
+        ordinal = topmost.ordinal
+        mayInherit = declarations[0].mayInherit
+        problems = declarations.flatMap(\.problems)
+        properties = declarations.flatMap(\.properties)
+        classAttribute = subclasses.isEmpty ? nil : declarations[0].classAttribute(topmost.type, for: classes)
+        attributes =
+            properties.compactMap { $0 as? AttributeProperty }.filter(\.isStored)
+            + (classAttribute.map { [$0] } ?? [])
+        relationships = properties.compactMap { $0 as? RelationshipProperty }
+        toOnes = relationships.filter { !$0.isToMany }
+        table = Table(
             name: name,
             attributes: attributes.map { Table.Column($0.name, $0.isExternal ? .externalValue : .value) },
             links: toOnes.map(\.name))
-        self.columnProperties = attributes + toOnes
+        columnProperties = attributes + toOnes
         for (column, property) in zip(table.columns, columnProperties) { property.column = column }
-        self.toOnePlaces = Self.permanent(toOnes.map { [linkIndices] in ($0.column, linkIndices[$0.index]) })
-        self.observedMask = properties.reduce(PropertyMask.deletion) {
-            $0.union($1.mask)
+        let all: [ModelProperty] = properties + columnProperties
+        var indexed = [ModelProperty?](repeating: nil, count: (all.map(\.index).max() ?? -1) + 1)
+        for property in all { indexed[property.index] = property }
+        indexedProperties = indexed
+        linkIndices = Self.permanent(indexed.map { ($0 as? RelationshipProperty)?.linkIndex ?? 0 })
+        readerColumns = Self.permanent(
+            indexed.map {
+                ($0 as? AttributeProperty).flatMap { $0.kind == .transformed ? nil : $0.column } ?? 0
+            })
+        toOnePlaces = Self.permanent(toOnes.map { ($0.column, $0.linkIndex) })
+        observedMask = properties.reduce(PropertyMask.deletion) { $0.union($1.mask) }
+        objectAccess = root.objectAccess
+        read = Self.reader(of: topmost.type)
+        for relationship in relationships { relationship.owner = self }
+        for concrete in classes {
+            uniques += columns(concrete.uniques, purpose: "unique").map {
+                UniqueKey(properties: $0, declaringClass: concrete)
+            }
+            indexes += columns(concrete.indexes, purpose: "indexed")
         }
-        self.objectAccess = Model._objectAccess
-        self.makeBlank = { Model(_$blank: _Blank()) }
-        self.make = { reader in
-            let model: Model = Model(_$blank: _Blank())
-            model._$read(from: &reader)
-            return model
-        }
-        self.read = { unsafeDowncast($0, to: Model.self)._$read(from: &$1) }
-        var columns: [Int] = Array(repeating: 0, count: properties.count)
-        for attribute in attributes where attribute.kind != .transformed {
-            columns[attribute.index] = attribute.column
-        }
-        self.readerColumns = Self.permanent(columns)
-        for relationship in relationships {
-            relationship.owner = self
-            relationship.linkIndex = linkIndices[relationship.index]
-        }
-        let uniqueKeyPaths: [[AnyKeyPath]] =
-            attributes.filter(\.options.isUnique).map { [$0.keyPath] }
-            + relationships.filter(\.options.isUnique).map { [$0.keyPath] }
-        uniques = self.columns(uniqueKeyPaths + declaration.uniques, purpose: "unique")
-        indexes = self.columns(declaration.indexes, purpose: "indexed")
     }
 
     var hasToManys: Bool { relationships.count > toOnes.count }
 
+    /// The property that an accessor names by its index.
+    subscript(index: Int) -> ModelProperty {
+        guard let property = indexedProperties[index] else {
+            preconditionFailure("A model of \(name) has the description of a schema that lacks its class.")
+        }
+        return property
+    }
+
     func property(at keyPath: AnyKeyPath) -> ModelProperty? {
-        properties.first { $0.keyPath == keyPath }
+        for concrete in concreteClasses {
+            if let property = concrete.property(at: keyPath) { return property }
+        }
+        return nil
     }
 
     /// Whether a key path is `persistentModelID`, or the `id` that stands for it.
     func isIdentifier(_ keyPath: AnyKeyPath) -> Bool {
-        objectAccess.identifierKeyPaths.contains(keyPath)
+        concreteClasses.contains { $0.objectAccess.identifierKeyPaths.contains(keyPath) }
     }
 
     package func property(inColumn column: Int) -> ModelProperty {
         columnProperties[column - table.columns.lowerBound]
+    }
+
+    /// The nearest class here that a type is, or inherits from.
+    package func concreteClass(of type: Any.Type) -> ConcreteClass {
+        guard classAttribute != nil else { return root }
+        return concreteClasses.first { $0.type == type } ?? concreteClasses.last { $0.includes(type) } ?? root
+    }
+
+    /// The class that a row's `$class` names, or `nil` if that is not here.
+    package func concreteClass(storedAs name: String?) -> ConcreteClass? {
+        guard let name else { return root }
+        return concreteClasses.first { $0.name == name }
+    }
+
+    /// The names of a class and its subclasses.
+    func names(ofKindsOf concrete: ConcreteClass) -> [String] {
+        concreteClasses.filter { concrete.includes($0.type) }.map(\.name)
+    }
+
+    private static func reader<Model: _DeclaredModel>(of _: Model.Type) -> (AnyObject, inout _RowReader) ->
+        Void
+    {
+        { unsafeDowncast($0, to: Model.self)._$read(from: &$1) }
     }
 
     /// A copy that, like the class, is never released, so that reading it for each row costs no retain.
@@ -141,8 +169,8 @@ public final class _ModelClass: @unchecked Sendable {
                 return nil
             }
             for property in found {
-                let attribute: AttributeProperty? = property as? AttributeProperty
-                let isOpaque: Bool = purpose == "unique" && attribute?.isComparable == false
+                let isOpaque: Bool =
+                    purpose == "unique" && (property as? AttributeProperty)?.isComparable == false
                 if !property.isStored || isOpaque || (property as? RelationshipProperty)?.isToMany == true {
                     problems.append(
                         "\(property.path) cannot be \(purpose). Use a number, a string, a UUID or a to-one relationship."
@@ -152,4 +180,10 @@ public final class _ModelClass: @unchecked Sendable {
             return found
         }
     }
+}
+
+/// A uniqueness constraint. It holds among the models of the class that declares it, those of subclasses too.
+struct UniqueKey {
+    let properties: [ModelProperty]
+    let declaringClass: ConcreteClass
 }

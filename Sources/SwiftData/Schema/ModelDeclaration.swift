@@ -1,4 +1,5 @@
 import Foundation
+import RowStore
 import StoreContract
 
 /// Collects a model's properties from the code that `@Model` generates.
@@ -6,14 +7,44 @@ import StoreContract
 /// Each property comes with its key path, the same key path from an optional model (to recognise
 /// `\.trip?.name`), the getter and setter of its slot, and its default value if it has one.
 public final class _ModelDeclaration {
-    let name: String
+    /// The class that the code was generated for.
+    private(set) var type: any _DeclaredModel.Type
+    private(set) var superclass: (any _DeclaredModel.Type)?
+    private(set) var mayInherit: Bool = false
+    /// Those of the superclass's properties, from this class and from an optional of it.
+    private(set) var inheritedKeyPaths: [(AnyKeyPath, AnyKeyPath)] = []
     private(set) var properties: [ModelProperty] = []
     private(set) var uniques: [[AnyKeyPath]] = []
     var indexes: [[AnyKeyPath]] = []
     private(set) var problems: [String] = []
+    /// The name of the topmost class.
+    private let entity: String
+    private var next: PropertyOffsets
 
-    init(name: String) {
-        self.name = name
+    private var name: String { String(describing: type) }
+
+    init(
+        of type: any _DeclaredModel.Type, in topmost: (any _DeclaredModel.Type)? = nil,
+        from start: PropertyOffsets = PropertyOffsets()
+    ) {
+        self.type = type
+        entity = String(describing: topmost ?? type)
+        next = start
+        type._$declare(in: self)
+    }
+
+    public func begin(_ type: any _DeclaredModel.Type, mayInherit: Bool) {
+        self.type = type
+        self.mayInherit = mayInherit
+    }
+
+    public func begin(
+        _ type: any _DeclaredModel.Type, superclass: any _DeclaredModel.Type,
+        inheriting keyPaths: [(AnyKeyPath, AnyKeyPath)]
+    ) {
+        self.type = type
+        self.superclass = superclass
+        inheritedKeyPaths = keyPaths
     }
 
     @_disfavoredOverload
@@ -21,7 +52,7 @@ public final class _ModelDeclaration {
         _ name: String, _ keyPath: KeyPath<Model, Value>, _ chained: KeyPath<Model?, Chained>,
         _ get: @escaping (Model) -> Value?, _ set: @escaping (Model, Value?) -> Void,
         _ makeDefault: (() -> Value)?,
-        attribute: Schema.Attribute = .init(), relationship: Schema.Relationship? = nil
+        attribute: Schema.Attribute? = nil, relationship: Schema.Relationship? = nil
     ) {
         if relationship != nil {
             problems.append(
@@ -29,7 +60,8 @@ public final class _ModelDeclaration {
         }
         properties.append(
             AttributeProperty(
-                site(name, keyPath, chained), attribute, codec: .standard, get: get, set: set,
+                site(name, keyPath, chained, attribute), attribute ?? .init(), codec: .standard, get: get,
+                set: set,
                 makeDefault: makeDefault))
     }
 
@@ -42,7 +74,7 @@ public final class _ModelDeclaration {
         let codec: Codec<Value> = .transformed(by: attribute.transformer)
         properties.append(
             AttributeProperty(
-                site(name, keyPath, chained), attribute, codec: codec, get: get, set: set,
+                site(name, keyPath, chained, attribute), attribute, codec: codec, get: get, set: set,
                 makeDefault: makeDefault))
     }
 
@@ -50,16 +82,17 @@ public final class _ModelDeclaration {
         _ name: String, _ keyPath: KeyPath<Model, Value>, _ chained: KeyPath<Model?, Chained>,
         _ get: @escaping (Model) -> Value?, _ set: @escaping (Model, Value?) -> Void,
         _ makeDefault: (() -> Value)?,
-        attribute: Schema.Attribute? = nil, relationship: Schema.Relationship = .init()
+        attribute: Schema.Attribute? = nil, relationship: Schema.Relationship? = nil
     ) {
         if attribute != nil {
             problems.append(
                 "\(self.name).\(name) is a relationship. Write @Relationship in place of @Attribute.")
         }
         properties.append(
-            RelationshipProperty(site(name, keyPath, chained), relationship, shape: Value._shape) {
-                makeDefault?()._holdsModels ?? false
-            })
+            RelationshipProperty(
+                site(name, keyPath, chained, relationship), relationship ?? .init(), linkIndex: next.link,
+                get: get, set: set, makeDefault: makeDefault))
+        next.link += 1
     }
 
     /// Takes what another macro says of the property that was added last.
@@ -76,8 +109,27 @@ public final class _ModelDeclaration {
         indexes += indices
     }
 
-    private func site(_ name: String, _ keyPath: AnyKeyPath, _ chained: AnyKeyPath) -> ModelProperty.Site {
-        ModelProperty.Site(
-            entity: self.name, name: name, index: properties.count, keyPath: keyPath, chained: chained)
+    /// The attribute that names a row's class. It is preserved, so that the history can tell what a deleted row was.
+    func classAttribute<Model: _DeclaredModel>(_: Model.Type, for classes: [ConcreteClass])
+        -> AttributeProperty
+    {
+        let names: [ObjectIdentifier: String] = Dictionary(
+            uniqueKeysWithValues: classes.dropFirst().map { (ObjectIdentifier($0.type), $0.name) })
+        return AttributeProperty(
+            site(Table.className, \Model.self, \Model?.self, nil), Schema.Attribute(.preserveValueOnDeletion),
+            codec: Codec<String?>.standard,
+            get: { (model: Model) in .some(names[ObjectIdentifier(Swift.type(of: model))]) },
+            set: { _, _ in },
+            makeDefault: { nil })
+    }
+
+    private func site<Model>(
+        _ name: String, _ keyPath: PartialKeyPath<Model>, _ chained: AnyKeyPath,
+        _ settings: (any SchemaProperty)?
+    ) -> ModelProperty.Site {
+        defer { next.property += 1 }
+        return ModelProperty.Site(
+            entity: entity, declaringType: type, isOfType: superclass == nil ? nil : { $0 is Model.Type },
+            name: name, index: next.property, keyPath: keyPath, chained: chained, settings: settings)
     }
 }

@@ -91,7 +91,7 @@ extension Schema {
 
         convenience init(_ property: AttributeProperty) {
             self.init(property.options.options, property.options.originalName, property.options.hashModifier)
-            name = property.name
+            name = property.declaredName
             type = PropertyType(property.valueType)
             defaultValue = property.defaultValue().flatMap {
                 ($0 as? any AnyOptional).map(\.wrappedValue) ?? $0

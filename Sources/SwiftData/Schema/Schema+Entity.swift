@@ -56,6 +56,8 @@ extension Schema {
             let properties: [Property]
             let uniquenessConstraints: [[String]]
             let indices: [[String]]
+            let superentityName: String?
+            let inheritedProperties: [Property]?
         }
 
         /// The bare name of the class.
@@ -64,12 +66,31 @@ extension Schema {
         public let attributesByName: [String: Attribute]
         /// The relationships, by name.
         public let relationshipsByName: [String: Relationship]
-        /// The attributes and relationships, in the order written.
-        public let properties: [any SchemaProperty]
+        /// The attributes and relationships that the class itself declares, in the order written.
+        public let storedProperties: [any SchemaProperty]
+        /// The attributes and relationships of its superclasses.
+        public let inheritedProperties: [any SchemaProperty]
+        /// The name of the superclass's entity.
+        public let superentityName: String?
+        /// The superclass's entity, for as long as the schema lasts.
+        public private(set) weak var superentity: Entity?
+        /// The entities of the classes that inherit directly from this one.
+        public private(set) var subentities: Set<Entity> = []
         /// The names of the properties in each uniqueness constraint.
         public let uniquenessConstraints: [[String]]
         /// The names of the properties in each index.
         public let indices: [[String]]
+
+        /// The inherited properties, and then the class's own.
+        public var properties: [any SchemaProperty] { inheritedProperties + storedProperties }
+
+        /// The class's own properties, by name.
+        public var storedPropertiesByName: [String: any SchemaProperty] { Self.byName(storedProperties) }
+
+        /// The inherited properties, by name.
+        public var inheritedPropertiesByName: [String: any SchemaProperty] {
+            Self.byName(inheritedProperties)
+        }
 
         /// The attributes.
         public var attributes: Set<Attribute> { Set(attributesByName.values) }
@@ -81,23 +102,40 @@ extension Schema {
 
         private init(_ contents: Contents) {
             self.contents = contents
-            (name, properties) = (contents.name, contents.properties.map(\.value))
-            (uniquenessConstraints, indices) = (contents.uniquenessConstraints, contents.indices)
-            let byName: [String: any SchemaProperty] = Dictionary(properties.map { ($0.name, $0) }) { $1 }
+            name = contents.name
+            storedProperties = contents.properties.map(\.value)
+            inheritedProperties = contents.inheritedProperties?.map(\.value) ?? []
+            superentityName = contents.superentityName
+            uniquenessConstraints = contents.uniquenessConstraints
+            indices = contents.indices
+            let listsInherited: Bool = !Imitation.ofEnvironment.contains(.unlistedInheritedProperties)
+            let byName: [String: any SchemaProperty] = Self.byName(
+                (listsInherited ? inheritedProperties : []) + storedProperties)
             attributesByName = byName.compactMapValues { $0 as? Attribute }
             relationshipsByName = byName.compactMapValues { $0 as? Relationship }
         }
 
-        convenience init(_ modelClass: _ModelClass) {
-            let properties: [Property] = modelClass.properties.compactMap { property in
+        convenience init(_ concrete: ConcreteClass) {
+            func described(_ property: ModelProperty) -> Property? {
                 (property as? AttributeProperty).map { .attribute(Attribute($0)) }
                     ?? (property as? RelationshipProperty).map { .relationship(Relationship($0)) }
             }
             self.init(
                 Contents(
-                    name: modelClass.name, properties: properties,
-                    uniquenessConstraints: modelClass.uniques.map { $0.map(\.name) },
-                    indices: modelClass.indexes.map { $0.map(\.name) }))
+                    name: concrete.name, properties: concrete.ownProperties.compactMap(described),
+                    uniquenessConstraints: concrete.names(in: concrete.uniques),
+                    indices: concrete.names(in: concrete.indexes), superentityName: concrete.superclass?.name,
+                    inheritedProperties: concrete.superclass?.members.map(\.property).compactMap(described)))
+        }
+
+        /// The schema calls this before it is shared.
+        func link(among entities: [String: Entity]) {
+            superentity = superentityName.flatMap { entities[$0] }
+            superentity?.subentities.insert(self)
+        }
+
+        private static func byName(_ properties: [any SchemaProperty]) -> [String: any SchemaProperty] {
+            Dictionary(properties.map { ($0.name, $0) }) { $1 }
         }
 
         /// Decodes the description of an entity.

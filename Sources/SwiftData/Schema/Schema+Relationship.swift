@@ -84,12 +84,12 @@ extension Schema {
                 deleteRule: declared.deleteRule, minimumModelCount: declared.minimumModelCount,
                 maximumModelCount: declared.maximumModelCount, originalName: declared.originalName,
                 inverse: property.inverse?.keyPath, hashModifier: declared.hashModifier)
-            name = property.name
+            name = property.declaredName
             options = declared.options
             type = PropertyType(Swift.type(of: property.keyPath).valueType)
             keypath = property.keyPath
-            destination = property.destination.name
-            inverseName = property.inverse?.name
+            destination = "\(property.destinationType)"
+            inverseName = property.inverse?.declaredName
             isToOneRelationship = !property.isToMany
         }
 

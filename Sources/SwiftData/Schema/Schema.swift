@@ -39,11 +39,14 @@ public final class Schema: Hashable, Sendable {
     package let classes: [_ModelClass]
 
     /// Whether it has entities, and no classes behind them.
-    var isDecoded: Bool { classes.count != entities.count }
+    var isDecoded: Bool { classes.isEmpty && !entities.isEmpty }
 
     init(entities: [Entity], classes: [_ModelClass], version: Version) {
-        (self.entities, self.classes, self.version) = (entities, classes, version)
+        self.entities = entities
+        self.classes = classes
+        self.version = version
         entitiesByName = Dictionary(entities.map { ($0.name, $0) }) { first, _ in first }
+        for entity in entities { entity.link(among: entitiesByName) }
     }
 
     convenience init(reaching roots: [_ModelClass], version: Version) {
@@ -55,7 +58,10 @@ public final class Schema: Hashable, Sendable {
             waiting += next.relationships.map(\.destination)
         }
         reached.sort { $0.name < $1.name }
-        self.init(entities: reached.map(Entity.init), classes: reached, version: version)
+        let entities: [Entity] = reached.flatMap(\.concreteClasses).map(Entity.init).sorted {
+            $0.name < $1.name
+        }
+        self.init(entities: entities, classes: reached, version: version)
     }
 
     /// Returns whether two schemas have the same version and the same model types.

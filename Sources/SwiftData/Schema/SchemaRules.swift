@@ -7,7 +7,7 @@ package enum SchemaRules {
     ]
 
     static func problems(in classes: [_ModelClass]) -> [String] {
-        let clashes: [String] = caseClashes(classes, name: \.name).map {
+        let clashes: [String] = caseClashes(classes.flatMap(\.concreteClasses), name: \.name).map {
             let names: String = $0.map { String(reflecting: $0.type) }.joined(separator: " and ")
             return "\(names) are both the entity '\($0[0].name)', which is the bare class name. Rename one."
         }
@@ -16,11 +16,14 @@ package enum SchemaRules {
 
     package static func cloudKitProblems(in classes: [_ModelClass]) -> [String] {
         let outline: SchemaOutline = SchemaOutline(classes.flatMap(\.relationships).map(\.outline))
-        return classes.flatMap { modelClass -> [SchemaOutline.Violation] in
-            outline.cloudKitViolations(
-                of: modelClass.name,
-                required: modelClass.attributes.filter { !$0.isOptional && !$0.hasDefault }.map(\.name),
-                uniques: Set(modelClass.uniques.map { $0.map(\.name) }))
+        return classes.flatMap(\.concreteClasses).flatMap { concrete -> [SchemaOutline.Violation] in
+            let attributes: [AttributeProperty] = concrete.attributes.filter {
+                $0.declaringType == concrete.type
+            }
+            return outline.cloudKitViolations(
+                of: concrete.name,
+                required: attributes.filter { !$0.isOptional && !$0.hasDefault }.map(\.declaredName),
+                uniques: Set(concrete.names(in: concrete.uniques)))
         }
         .map { "CloudKit's rules: \($0.sentences)" }
     }
@@ -30,11 +33,11 @@ package enum SchemaRules {
         if modelClass.name.lowercased().hasPrefix("sqlite_") {
             problems.append("\(modelClass.name) has a name that SQLite reserves. Rename it.")
         }
-        problems += modelClass.properties.filter { reservedNames.contains($0.name) }
+        problems += modelClass.properties.filter { reservedNames.contains($0.declaredName) }
             .map { "\($0.path) has a reserved name. Rename it." }
         problems += caseClashes(modelClass.properties, name: \.name)
             .map { "\($0.map(\.path).joined(separator: " and ")) differ only in case. Rename one." }
-        problems += modelClass.relationships.filter { $0.defaultHoldsModels() }
+        problems += modelClass.relationships.filter { $0.makeDefault()?._holdsModels == true }
             .map { "\($0.path) has a model as its default value. Make that model in the initializer." }
         problems += modelClass.properties.compactMap { $0 as? AttributeProperty }
             .filter { !$0.isStored && !$0.hasDefault }

@@ -2,14 +2,24 @@ import RowStore
 
 extension StoreLayout {
     init(_ classes: [_ModelClass]) {
-        self.init(
-            entities: classes.map { modelClass in
-                Entity(
-                    name: modelClass.name, attributes: modelClass.attributes.map(\.layout),
-                    relationships: modelClass.relationships.map(\.layout),
-                    uniques: modelClass.uniques.map { $0.map(\.name) },
-                    indexes: modelClass.indexes.map { $0.map(\.name) })
-            })
+        self.init(entities: classes.map(\.layout))
+    }
+}
+
+extension _ModelClass {
+    fileprivate var layout: StoreLayout.Entity {
+        // A layout cannot say that inherited columns are unique in only a subclass's rows, so those get just their index.
+        let isRecorded: (UniqueKey) -> Bool = { key in
+            key.properties.contains { $0.declaringType == key.declaringClass.type }
+        }
+        let indexed: [[ModelProperty]] = indexes + uniques.filter { !isRecorded($0) }.map(\.properties)
+        return StoreLayout.Entity(
+            name: name, attributes: attributes.map(\.layout), relationships: relationships.map(\.layout),
+            uniques: uniques.filter(isRecorded).map { $0.properties.map(\.name) },
+            indexes: indexed.map { $0.map(\.name) },
+            subclasses: Dictionary(
+                concreteClasses.compactMap { own in own.superclass.map { (own.name, $0.name) } }
+            ) { $1 })
     }
 }
 
@@ -32,7 +42,7 @@ extension AttributeProperty {
     fileprivate var layout: StoreLayout.Attribute {
         StoreLayout.Attribute(
             name: name, kind: kind, isOptional: isOptional, hashModifier: options.hashModifier,
-            originalName: options.originalName, isExternal: isExternal)
+            originalName: originalName, isExternal: isExternal)
     }
 }
 
@@ -40,7 +50,7 @@ extension RelationshipProperty {
     var layout: StoreLayout.Relationship {
         StoreLayout.Relationship(
             name: name, destination: destination.name, inverse: inverse?.name, isToMany: isToMany,
-            isOptional: isOptional, hashModifier: options.hashModifier, originalName: options.originalName)
+            isOptional: isOptional, hashModifier: options.hashModifier, originalName: originalName)
     }
 
     /// Whether this to-one can name a row that was deleted. A required one never does: that save fails.

@@ -23,7 +23,7 @@ package final class Database: @unchecked Sendable {
     /// If set before any context is made, to-many arrays come back in the order that it gives.
     package var shuffler: Shuffler?
 
-    private let storesByOrdinal: [Store?]
+    private let homesByOrdinal: [(modelClass: _ModelClass, store: Store)?]
     private let classesByTable: [Table: _ModelClass]
 
     init(schema: Schema, parts: [Part], feed: CommitFeed, imitation: Imitation) {
@@ -35,20 +35,37 @@ package final class Database: @unchecked Sendable {
         classes = parts.flatMap(\.classes)
         classesByTable = Dictionary(uniqueKeysWithValues: classes.map { ($0.table, $0) })
         shuffler = imitation.contains(.shuffledToMany) ? Shuffler(seed: 1) : nil
-        var byOrdinal: [Store?] = Array(repeating: nil, count: (classes.map(\.ordinal).max() ?? 0) + 1)
+        var byOrdinal: [(modelClass: _ModelClass, store: Store)?] = Array(
+            repeating: nil, count: (classes.map(\.ordinal).max() ?? 0) + 1)
         for part in parts {
-            for modelClass in part.classes { byOrdinal[modelClass.ordinal] = part.store }
+            for modelClass in part.classes { byOrdinal[modelClass.ordinal] = (modelClass, part.store) }
         }
-        storesByOrdinal = byOrdinal
+        homesByOrdinal = byOrdinal
     }
 
     func store(of modelClass: _ModelClass) throws -> Store {
-        guard modelClass.ordinal < storesByOrdinal.count, let store = storesByOrdinal[modelClass.ordinal]
-        else {
-            throw SwiftDataError.unknownSchema.because(
-                "\(String(reflecting: modelClass.type)) is not in the container's schema. Add it there.")
+        if let home = home(of: modelClass), home.modelClass === modelClass { return home.store }
+        let listed: [ConcreteClass] = home(of: modelClass)?.modelClass.concreteClasses ?? []
+        let missing: ConcreteClass? = modelClass.concreteClasses.last { own in
+            !listed.contains { $0.type == own.type }
         }
-        return store
+        throw SwiftDataError.unknownSchema.because(
+            "\(String(reflecting: (missing ?? modelClass.root).type)) is not in the container's schema. Add it there."
+        )
+    }
+
+    /// The schema's description of a type. If the schema lacks the type, it is another, for which ``store(of:)`` throws.
+    func modelClass(for type: any _DeclaredModel.Type) -> _ModelClass {
+        modelClass(for: type, describedBy: type._$class)
+    }
+
+    func modelClass(for type: Any.Type, describedBy given: _ModelClass) -> _ModelClass {
+        guard let own = home(of: given)?.modelClass, own !== given else { return given }
+        return own.concreteClass(of: type).type == given.concreteClass(of: type).type ? own : given
+    }
+
+    private func home(of modelClass: _ModelClass) -> (modelClass: _ModelClass, store: Store)? {
+        modelClass.ordinal < homesByOrdinal.count ? homesByOrdinal[modelClass.ordinal] : nil
     }
 
     func modelClass(of table: Table) -> _ModelClass? {

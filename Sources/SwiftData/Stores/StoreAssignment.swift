@@ -20,17 +20,25 @@ struct StoreAssignment {
             throw SwiftDataError.duplicateConfiguration.because(
                 "Two configurations use one file. Give each its own.")
         }
-        let listed: [_ModelClass] = configurations.flatMap { $0.givenSchema?.classes ?? [] }
-        if let stranger = listed.first(where: { listed in !schema.classes.contains { $0 === listed } }) {
+        // A configuration's own schema describes its classes apart from the container's, which may have more subclasses.
+        func listed(in configuration: ModelConfiguration) -> [_ModelClass]? {
+            configuration.givenSchema.map { own in
+                schema.classes.filter { own.classes.map(\.ordinal).contains($0.ordinal) }
+            }
+        }
+        let known: [ConcreteClass] = schema.classes.flatMap(\.concreteClasses)
+        for stranger in configurations.flatMap({ $0.givenSchema?.classes ?? [] }).flatMap(\.concreteClasses)
+        where !known.contains(where: { $0.type == stranger.type }) {
             throw SwiftDataError.configurationSchemaNotFoundInContainerSchema.because(
                 "A configuration has \(stranger.name), which the container's schema lacks. Add it there.")
         }
+        let assigned: [_ModelClass] = configurations.flatMap { listed(in: $0) ?? [] }
         let unlisted: [_ModelClass] = schema.classes.filter { candidate in
-            !listed.contains { $0 === candidate }
+            !assigned.contains { $0 === candidate }
         }
         let assignments: [StoreAssignment] = configurations.map { given in
             let classes: [_ModelClass] =
-                configurations.count == 1 ? schema.classes : given.givenSchema?.classes ?? unlisted
+                configurations.count == 1 ? schema.classes : listed(in: given) ?? unlisted
             var configuration: ModelConfiguration = given
             configuration.assignedSchema =
                 classes.count == schema.classes.count

@@ -5,7 +5,7 @@ import SwiftSyntaxMacros
 /// Generates the declarations that Apple's `@Model` is recorded to, so that the compiler meets the same demands.
 ///
 /// The record is of Xcode 27, in `docs/formats/macros.md` of github.com/khzouroussama/nomac. What this generates
-/// is compiled and never run. Subclasses, transformable attributes and `#Unique` are left out.
+/// is compiled and never run. Transformable attributes and `#Unique` are left out.
 struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
     static func expansion(
         of node: AttributeSyntax, providingMembersOf declaration: some DeclGroupSyntax,
@@ -28,21 +28,32 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
         let metadata: [String] =
             properties.map { $0.metadata(in: name) } + members.compactMap { indexMetadata($0, in: name) }
         let placeholders: [String] = properties.map { "\($0.storage) = _SwiftDataNoType()" }
-        let source: String = """
-            struct _SwiftDataNoType {}
-            @Transient private var _$backingData: \(backing) = \(name).createBackingData()
-            @Transient private let _$observationRegistrar = Observation.ObservationRegistrar()
+        let ownMembers: String = """
             public var persistentBackingData: \(backing) {
                 get { _$backingData }
                 set { _$backingData = newValue }
-            }
-            \(access) class var schemaMetadata: [SwiftData.Schema.PropertyMetadata] {
-                [\(metadata.joined(separator: ",\n"))]
             }
             \(required) \(access) init(backingData: \(backing)) {
                 \(placeholders.joined(separator: "\n"))
                 self.persistentBackingData = backingData
             }
+            """
+        let subclassMembers: String = """
+            required \(access) init(backingData: any SwiftData.BackingData<Root>) {
+                \(placeholders.joined(separator: "\n"))
+                _$backingData = backingData._generateCurrentClassBackingData()
+                super.init(backingData: backingData._superClassBackingData(of: \(name).self))
+            }
+            """
+        let isSubclass: Bool = isSubclass(declaration)
+        let source: String = """
+            struct _SwiftDataNoType {}
+            @Transient private var _$backingData: \(backing) = \(name).createBackingData()
+            @Transient private let _$observationRegistrar = Observation.ObservationRegistrar()
+            \(access) \(isSubclass ? "override" : "") class var schemaMetadata: [SwiftData.Schema.PropertyMetadata] {
+                [\(metadata.joined(separator: ",\n"))]
+            }
+            \(isSubclass ? subclassMembers : ownMembers)
             internal nonisolated func access<_Value>(keyPath: KeyPath<\(name), _Value>) {
                 _$observationRegistrar.access(self, keyPath: keyPath)
             }
@@ -67,12 +78,19 @@ struct ModelMacro: MemberMacro, MemberAttributeMacro, ExtensionMacro {
         providingExtensionsOf type: some TypeSyntaxProtocol, conformingTo protocols: [TypeSyntax],
         in context: some MacroExpansionContext
     ) throws -> [ExtensionDeclSyntax] {
+        guard !isSubclass(declaration) else { return [] }
         // These do not depend on which conformances the class lacks.
-        [
+        return [
             try ExtensionDeclSyntax("extension \(type): nonisolated SwiftData.PersistentModel {}"),
             try ExtensionDeclSyntax("extension \(type): nonisolated Observation.Observable {}"),
             try ExtensionDeclSyntax("@available(*, unavailable) extension \(type): Sendable {}"),
         ]
+    }
+
+    /// Apple's macro requires a subclass to state its availability.
+    private static func isSubclass(_ declaration: some DeclGroupSyntax) -> Bool {
+        declaration.inheritanceClause != nil
+            && declaration.attributes.contains { $0.trimmedDescription.hasPrefix("@available") }
     }
 
     private static func indexMetadata(_ member: DeclSyntax, in model: String) -> String? {

@@ -31,11 +31,13 @@ struct UnloadedCascade {
         let targets: [Int64] = try workspace.read(destination) {
             try $0.targets(of: owners, by: relationship.edges, in: destination.table)
         }
-        // Only models are checked against a deny rule.
-        let denies: Bool = destination.relationships.contains { $0.options.deleteRule == .deny }
+        // Only models are checked against a deny rule, and for their class.
+        let needsModels: Bool =
+            relationship.destinationSubclass != nil
+            || destination.relationships.contains { $0.options.deleteRule == .deny }
         var models: [Node] =
-            denies ? try workspace.loader.load(destination, rowIDs: targets, in: workspace) : []
-        if !denies {
+            needsModels ? try workspace.loader.load(destination, rowIDs: targets, in: workspace) : []
+        if !needsModels {
             let table: RowTable = workspace.identityMap.table(of: destination)
             var known: Set<Int64> = seen.removeValue(forKey: destination.ordinal) ?? []
             known.reserveCapacity(known.count + targets.count)
@@ -50,6 +52,7 @@ struct UnloadedCascade {
             seen[destination.ordinal] = known
         }
         Callbacks.release(all: models)
+        models.removeAll { !relationship.accepts($0.model) }
         guard relationship.isToMany, let inverse = relationship.decidingInverse else { return models }
         // Another context may have given an owner a member that this one has put elsewhere.
         return models.filter {
