@@ -354,6 +354,29 @@ import Testing
         for app in apps { #expect(try app.view().lists == ["S": ["B2"], "B2": ["J"]]) }
     }
 
+    @Test func anUndoThatLeavesAListDeletedDoesNotEmptyTheOneThatSyncKept() async throws {
+        let cloud = SimulatedCloud(seed: 1)
+        let apps = try (0..<2).map { _ in
+            Pantry<PantryV1>(
+                device: try cloud.makeDevice(for: PantryV1.Shelf.self), linksBoxes: true, linksJars: true)
+        }
+        apps[0].makeShelf("S")
+        for box in ["B1", "B2"] { try apps[0].put(box, in: "S", at: 9) }
+        try await cloud.settle()
+        apps[0].context.undoManager = UndoManager()
+        apps[0].context.undoManager?.groupsByEvent = false
+        try apps[1].put("J1", in: "B1", at: 0)
+        try await apps[1].device.push()
+        try apps[0].delete("B1", from: nil)
+        try await apps[0].device.pull()
+        try apps[0].put("J2", in: "B2", at: 0)
+        try apps[0].context.save()
+        apps[0].context.undoManager?.undo()
+        try await apps[0].device.sync()
+        try await cloud.settle()
+        for app in apps { #expect(try app.view().lists == ["S": ["B1", "B2"], "B1": ["J1"], "B2": []]) }
+    }
+
     @Test(arguments: [true, false]) func anUnsavedEditOfAGroupStaysWhole(isRead: Bool) async throws {
         let cloud = SimulatedCloud(seed: 1)
         let devices = try (0..<2).map { _ in try cloud.makeDevice(for: Binder.self) }

@@ -168,12 +168,23 @@ struct RowWriter {
     private func target(of toOne: RelationshipProperty, in node: Node) throws -> SQLValue {
         let link: Link = node.record.link(at: toOne.linkIndex)
         let target: Int64? =
-            try link.object.map { try row(of: toOne.destination.node($0), from: node, toOne) }
+            try link.object.map(toOne.destination.node).map {
+                try row(of: $0, from: node, toOne) ?? standingLink(toOne, of: node, to: $0)
+            }
             ?? (node.record.life.isSaved && link.rowID != 0 ? link.rowID : nil)
         guard target != nil || toOne.isOptional || !toOne.belongs(to: node.model) else {
             throw toOne.missingValueError
         }
         return SQLValue(target)
+    }
+
+    /// An undo can restore a model with its links, and leave it to be deleted again. If sync has brought its row back
+    /// meanwhile, this save does not delete that, and the links to it stay.
+    private func standingLink(_ toOne: RelationshipProperty, of owner: Node, to target: Node) throws -> Int64? {
+        guard target.record.isRestored, owner.record.life.isSaved else { return nil }
+        let stored: Int64? = try save.of(toOne.owner).reader
+            .values(of: [toOne.column], in: owner.record.key, toOne.owner.table)?.first?.integer
+        return stored == target.record.key ? stored : nil
     }
 
     /// The row of a related model, or `nil` if it will have none after this save.

@@ -15,7 +15,7 @@ import Testing
         #expect(all.compactMap { ($0 as? Car)?.seats } == [5, 2])
         #expect(try context.only(Truck.self).load == "sand")
         #expect(try context.only(Taxi.self).load == 0.5)
-        #expect(try context.sibling().model(for: all[1].id) is Taxi)
+        #expect(context.sibling().model(for: all[1].id) is Taxi)
         #expect(try context.container.checkIntegrity() == [])
     }
 
