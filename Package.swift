@@ -67,7 +67,8 @@ let everywhere: [Target] = [
     .target(name: "TestSupport", dependencies: ["OrderedRelationship"], path: "Tests/TestSupport"),
     .testTarget(name: "OrderingCoreTests", dependencies: ["OrderingCore"]),
     .testTarget(name: "SyncMergeTests", dependencies: ["SyncMerge", "OrderingCore"]),
-    .testTarget(name: "OrderedListTests", dependencies: ["TestSupport", "PlaylistModels"]),
+    .testTarget(
+        name: "OrderedListTests", dependencies: ["TestSupport", "PlaylistModels"], exclude: ["README.md"]),
 ]
 
 let linuxOnly: [Target] = [

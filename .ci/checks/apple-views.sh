@@ -1,4 +1,4 @@
-# The end of apple-api, whose modules it uses: checks the example app against a written list of SwiftUI's signatures.
+# The end of apple-api, whose modules it uses: checks the example app and the manual's against a written list of SwiftUI's signatures.
 
 compile -emit-module -module-name SwiftUI -o "$work/SwiftUI.swiftmodule" Tests/Compilation/AppleSwiftUI.swift
 
@@ -18,6 +18,25 @@ check_availability() {
 in_each_mode check_types
 check_availability
 echo "The example's views use only the listed signatures, and iOS 27's only behind a check."
+
+# Each Swift block of these pages starts with the name of its file, and replaces any earlier one of that name.
+# The files so far must compile whenever a block has the app's entry point.
+for page in $(grep -lx 'import SwiftUI' README.md docs/*.md); do
+  rm -rf "$work/page" && mkdir "$work/page"
+  awk -v folder="$work/page" '
+    /^```$/ { file = "" }
+    file { print >file }
+    starts && sub(/^\/\/ /, "") { file = sprintf("%s/%02d-%s", folder, ++count, $0) }
+    { starts = $0 == "```swift" }
+  ' "$page"
+  rm -rf "$work/app" && mkdir "$work/app"
+  for block in "$work"/page/*; do
+    cp "$block" "$work/app/${block##*/[0-9][0-9]-}"
+    if grep -q '^@main' "$block"; then check -default-isolation MainActor "$work"/app/*.swift; fi
+  done
+  grep -q '^@main' "$work"/app/*.swift
+  echo "The app in $page compiles."
+done
 
 # Takes a check, the error to expect, and a modifier that must cause it.
 control() {

@@ -19,7 +19,7 @@ body:
   - type: dropdown
     id: mac
     attributes:
-      label: On the Mac (M1 to M15)
+      label: On the Mac
       options:
         - Not run
         - All tests pass, in debug and release
