@@ -62,16 +62,13 @@ enum ListWorkloads<Owner: RawListOwner> {
             return run.seconds
         }
         let workload: String = "Open and read a \(Owner.form) list of 10,000 (\(statements[1]) statements)"
-        return [Comparison(workload: workload, values: values, baseline: "raw", limit: 3.5)]
+        return [Comparison(workload: workload, values: values, baseline: "raw", limit: 2.7)]
     }
 
     static func moving() throws -> [Comparison] {
         try [1_000, 10_000].map { count in
             let indexed: ModelContext = try ScratchStore.inMemory(Parent.self)
-            let parent: Parent = Parent()
-            indexed.insert(parent)
-            parent.children = (0..<count).map(Child.init)
-            try indexed.save()
+            let parent: Parent = try Parent.filled(count, in: indexed)
             let context: ModelContext = try ScratchStore.inMemory(Owner.self)
             let owner: Owner = try Owner.filled(count, in: context)
             var move: (from: Int, to: Int) = (0, 0)
@@ -87,9 +84,11 @@ enum ListWorkloads<Owner: RawListOwner> {
                 try check(run.result == 1, "a move wrote \(run.result) rows")
                 return run.seconds
             } _: {
-                try timed { try renumber(parent, move, in: indexed) }.seconds
+                try timed {
+ parent.move(move.from, to: move.to)
+ try indexed.save() }.seconds
             }
-            try check(owner.items.map(Owner.name) == sorted(parent).map(\.name), "move")
+            try check(owner.items.map(Owner.name) == parent.sortedChildren.map(\.name), "move")
             return Comparison(
                 workload: "Move and save in a \(Owner.form) list of \(count / 1_000),000 (1 row)",
                 values: values,
@@ -137,19 +136,5 @@ enum ListWorkloads<Owner: RawListOwner> {
                 baseline: "10,000",
                 limit: 15)
         ]
-    }
-
-    private static func sorted(_ parent: Parent) -> [Child] {
-        parent.children.sorted { $0.number < $1.number }
-    }
-
-    /// What an app does without this package. It writes only the indices that change.
-    private static func renumber(_ parent: Parent, _ move: (from: Int, to: Int), in context: ModelContext)
-        throws
-    {
-        var children: [Child] = sorted(parent)
-        children.insert(children.remove(at: move.from), at: move.to)
-        for (index, child) in children.enumerated() where child.number != index { child.number = index }
-        try context.save()
     }
 }

@@ -33,12 +33,12 @@ func medianPair(runs: Int = 21, _ ours: () throws -> Double, _ baseline: () thro
 /// A store file that is removed when this is released.
 final class ScratchStore {
     private let folder: URL = FileManager.default.temporaryDirectory.appending(path: "bench-\(UUID())")
-    private let model: any PersistentModel.Type
+    private let schema: Schema
 
     var url: URL { folder.appending(path: "bench.store") }
 
-    init(_ model: any PersistentModel.Type) throws {
-        self.model = model
+    init(_ models: any PersistentModel.Type...) throws {
+        schema = Schema(models)
         _ = try open()
     }
 
@@ -47,7 +47,7 @@ final class ScratchStore {
     }
 
     func open() throws -> ModelContext {
-        ModelContext(try ModelContainer(for: model, configurations: ModelConfiguration(url: url)))
+        ModelContext(try ModelContainer(for: schema, configurations: ModelConfiguration(url: url)))
     }
 
     static func inMemory(_ model: any PersistentModel.Type) throws -> ModelContext {

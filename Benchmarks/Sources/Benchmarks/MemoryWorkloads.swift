@@ -18,13 +18,13 @@ enum MemoryWorkloads {
                 limit: 1.5, unit: .bytes),
             Comparison(
                 workload: "Peak memory of a loaded linked list of 1,000,000",
-                values: (try inChild("list", list), 1e9), baseline: "the budget", limit: 1, unit: .bytes),
+                values: (try inChild("list", list), 5.5e8), baseline: "the budget", limit: 1, unit: .bytes),
         ]
     }
 
     /// What a fresh process does for ``all()``. Returns a number of bytes.
-    static func probe(_ job: String, _ url: URL) throws -> Double {
-        guard job != "list" else { return try probeList(url) }
+    static func measure(_ job: String, _ url: URL) throws -> Double {
+        guard job != "list" else { return try measureList(url) }
         let context: ModelContext = ModelContext(
             try ModelContainer(for: Parent.self, configurations: ModelConfiguration(url: url)))
         var sum: Double = 0
@@ -43,7 +43,7 @@ enum MemoryWorkloads {
         return try withExtendedLifetime(children) { try status("RssAnon") - before }
     }
 
-    private static func probeList(_ url: URL) throws -> Double {
+    private static func measureList(_ url: URL) throws -> Double {
         let context: ModelContext = ModelContext(
             try ModelContainer(for: Playlist.self, configurations: ModelConfiguration(url: url)))
         let playlist: Playlist = try context.fetch(FetchDescriptor())[0]
@@ -69,18 +69,6 @@ enum MemoryWorkloads {
     }
 
     private static func inChild(_ job: String, _ store: ScratchStore) throws -> Double {
-        let process: Process = Process()
-        let output: Pipe = Pipe()
-        process.executableURL = Bundle.main.executableURL
-        process.arguments = ["--probe", job, store.url.path]
-        process.standardOutput = output
-        try process.run()
-        guard
-            let bytes = Double(
-                String(decoding: try output.fileHandleForReading.readToEnd() ?? Data(), as: UTF8.self))
-        else {
-            throw WrongResult(what: job)
-        }
-        return withExtendedLifetime(store) { bytes }
+        try withExtendedLifetime(store) { try Probe.run(job, store.url.path)[0] }
     }
 }

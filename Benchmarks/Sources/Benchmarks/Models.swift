@@ -7,6 +7,26 @@ import SwiftData
     init() {}
 }
 
+// What an app does without this package, with `number` as its `sortIndex`.
+extension Parent {
+    var sortedChildren: [Child] { children.sorted { $0.number < $1.number } }
+
+    static func filled(_ count: Int, in context: ModelContext) throws -> Parent {
+        let parent = Parent()
+        context.insert(parent)
+        parent.children = (0..<count).map(Child.init)
+        try context.save()
+        return parent
+    }
+
+    /// It writes only the indices that change.
+    func move(_ source: Int, to destination: Int) {
+        var children: [Child] = sortedChildren
+        children.insert(children.remove(at: source), at: destination)
+        for (index, child) in children.enumerated() where child.number != index { child.number = index }
+    }
+}
+
 @Model final class Child {
     var name: String
     var number: Int

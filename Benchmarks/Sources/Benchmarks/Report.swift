@@ -3,9 +3,10 @@ import Foundation
 /// One workload beside its baseline.
 struct Comparison {
     enum Unit {
-        case seconds, bytes
+        case seconds, bytes, count
 
         func text(_ value: Double) -> String {
+            guard self != .count else { return String(format: "%.1f", value) }
             let scales: [(size: Double, name: String)] =
                 self == .seconds
                 ? [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")]

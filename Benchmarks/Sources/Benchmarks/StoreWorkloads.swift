@@ -1,7 +1,7 @@
 import Foundation
 import SwiftData
 
-/// Plain models: creating and fetching.
+/// Creating plain models.
 enum StoreWorkloads {
     static func creation() throws -> [Comparison] {
         let ways: [(name: String, limits: (lean: Double, raw: Double), relate: (Parent, [Child]) -> Void)] = [
@@ -30,35 +30,6 @@ enum StoreWorkloads {
                     },
                     baseline: "raw", limit: way.limits.raw)
             }
-    }
-
-    static func fetching() throws -> [Comparison] {
-        let store: ScratchStore = try filledStore(100_000)
-        var sums: Set<Double> = []
-        let values: (ours: Double, baseline: Double) = try medianPair {
-            let context: ModelContext = try store.open()
-            return try timed {
-                let children: [Child] = try context.fetch(FetchDescriptor())
-                sums.insert(children.reduce(0) { $0 + weight($1) })
-                return children
-            }.seconds
-        } _: {
-            let database: RawDatabase = try RawDatabase(store.url)
-            return try timed {
-                let rows: [(id: Int, name: String, number: Int, score: Double, parent: Int)] =
-                    try database.query(
-                        #"SELECT "$id", name, number, score, parent FROM Child"#
-                    ) { ($0.integer(0), $0.text(1), $0.integer(2), $0.real(3), $0.integer(4)) }
-                sums.insert(rows.reduce(0) { $0 + Double($1.name.utf8.count + $1.number) + $1.score })
-                return rows
-            }.seconds
-        }
-        try check(sums.count == 1, "fetch")
-        return [
-            Comparison(
-                workload: "Fetch 100,000 models and read every attribute", values: values, baseline: "raw",
-                limit: 2.25)
-        ]
     }
 
     static func weight(_ child: Child) -> Double {

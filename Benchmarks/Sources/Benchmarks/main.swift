@@ -9,8 +9,8 @@ let arguments: [String] = CommandLine.arguments
 }
 
 @MainActor func run() async throws {
-    if let job = option("--probe"), let path = option("--probe", 2) {
-        return print(try MemoryWorkloads.probe(job, URL(fileURLWithPath: path)), terminator: "")
+    if let job = option("--probe"), let argument = option("--probe", 2) {
+        return try Probe.answer(job, argument)
     }
     SQLiteSpy.install()
     let traces: [KeyWorkload] =
@@ -18,8 +18,9 @@ let arguments: [String] = CommandLine.arguments
     var curves: [Curve] = []
     var keyLines: [String] = []
     let groups: KeyValuePairs<String, @MainActor () async throws -> [Comparison]> = [
+        "phone": { try PhoneWorkloads<Playlist>.all() + PhoneWorkloads<Recipe>.all() },
         "create": { try StoreWorkloads.creation() },
-        "fetch": { try StoreWorkloads.fetching() },
+        "fetch": { try FetchWorkloads.all() },
         "delete": { try DeletionWorkloads.all() },
         "fill": { try ListWorkloads<Playlist>.filling() + ListWorkloads<Recipe>.filling() },
         "read": { try ListWorkloads<Playlist>.reading() + ListWorkloads<Recipe>.reading() },

@@ -1,5 +1,10 @@
 import StoreContract
 
+extension ModelContext {
+    /// How many times a property or `isDeleted` has been read, since Observation first tracked one of the context's models.
+    @_spi(Benchmarks) public var observedReadCount: Int { workspace.observedReadCount }
+}
+
 // Under an imitation these do no more than Apple's API could, but for the tidying that has no effect on data.
 extension ModelContext: ContextServices {
     package var traits: StoreTraits {

@@ -169,7 +169,10 @@ public final class _ModelRecord {
         if observers == nil, borrowedWorkspace?.with({ $0.probe.hasSeenTracking }) ?? true {
             startObserving()
         }
-        observers?.access(index)
+        if let observers {
+            observers.access(index)
+            workspace?.observedReadCount += 1
+        }
         if fault != .loaded && index != PropertyMask.deletionIndex {
             Node(model: model, record: self).fireFault(for: modelClass[index])
         }

@@ -37,6 +37,8 @@ final class Workspace {
     var readDepth: Int = 0
     /// Counts the commits and rollbacks that an imitation has kept from the loaded models.
     var missedChanges: Int = 0
+    /// Counts the reads of properties that Observation was told of.
+    var observedReadCount: Int = 0
     /// Whether a model was found to have lost its row, which an undo in another context can bring back.
     var hasLostRows: Bool = false
     /// By class ordinal: how many stale models have been read again one at a time, since all of them were.
