@@ -73,7 +73,7 @@ let everywhere: [Target] = [
 
 let linuxOnly: [Target] = [
     .systemLibrary(name: "SwiftDataShims", providers: [.apt(["libsqlite3-dev"])]),
-    .target(name: "SwiftDataSQLite", dependencies: ["SwiftDataShims"]),
+    .target(name: "SwiftDataSQLite", dependencies: ["SwiftDataShims", "StoreContract"]),
     .target(name: "RowStore", dependencies: ["SwiftDataSQLite"]),
     usingSyntax(.macro(name: "SwiftDataMacros")),
     .target(
@@ -102,9 +102,10 @@ let linuxOnly: [Target] = [
 ]
 
 let libraries: [String] =
-    ["OrderedRelationship", "OrderingCore"] + onLinux(["SwiftData", "ModelSync", "ModelSyncCouchDB", "ModelSyncTesting"])
+    ["OrderedRelationship", "OrderingCore"]
+    + onLinux(["SwiftData", "ModelSync", "ModelSyncCouchDB", "ModelSyncTesting"])
 
-let package: Package = Package(
+let package = Package(
     name: "OrderedRelationship",
     platforms: [.iOS(.v17), .macOS(.v14), .tvOS(.v17), .watchOS(.v10), .visionOS(.v1)],
     products: libraries.map { .library(name: $0, targets: [$0]) },

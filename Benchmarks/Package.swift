@@ -2,7 +2,7 @@
 
 import PackageDescription
 
-let package: Package = Package(
+let package = Package(
     name: "Benchmarks",
     dependencies: [.package(name: "OrderedRelationship", path: "..")],
     targets: [

@@ -31,7 +31,7 @@ public final class SyncEngine: Observable, Sendable {
     package let replica: Replica
     let server: any SyncServer
     let options: Options
-    let board: StatusBoard = StatusBoard()
+    let board = StatusPublisher()
 
     /// What the engine is doing, and what is in its way. Observation tracks it, on any thread.
     public var status: SyncStatus { board.status }
@@ -144,8 +144,9 @@ public final class SyncEngine: Observable, Sendable {
         progress: (@Sendable (SyncReport) -> Void)? = nil,
         _ body: nonisolated(nonsending) (inout Exchange) async throws -> Result
     ) async throws -> Result {
-        var exchange: Exchange = Exchange(replica: replica, server: server)
-        (exchange.board, exchange.progress) = (board, progress)
+        var exchange = Exchange(replica: replica, server: server)
+        exchange.board = board
+        exchange.progress = progress
         board.begin()
         do {
             let result: Result = try await body(&exchange)
@@ -161,10 +162,12 @@ public final class SyncEngine: Observable, Sendable {
     }
 
     func showBacklog() throws {
-        var unreported: Tally = Tally()
-        let (waiting, problems): (Int, [SyncProblem]) = (
-            try replica.captureChanges(&unreported), try replica.problems()
-        )
-        board.update { ($0.waiting, $0.problems) = (waiting, problems) }
+        var unreported = Tally()
+        let waiting: Int = try replica.captureChanges(&unreported)
+        let problems: [SyncProblem] = try replica.problems()
+        board.update {
+            $0.waiting = waiting
+            $0.problems = problems
+        }
     }
 }

@@ -7,21 +7,21 @@ public struct SyncError: Error, CustomStringConvertible, LocalizedError {
         private let name: String
 
         /// The container cannot sync: it breaks CloudKit's rules or is read-only, or no one store is named.
-        public static let unsupportedContainer: Kind = Kind(name: "unsupportedContainer")
+        public static let unsupportedContainer = Kind(name: "unsupportedContainer")
         /// The server refused the user name, the password or the token.
-        public static let unauthorized: Kind = Kind(name: "unauthorized")
+        public static let unauthorized = Kind(name: "unauthorized")
         /// The server cannot be reached, or did not answer in time.
-        public static let unreachable: Kind = Kind(name: "unreachable")
+        public static let unreachable = Kind(name: "unreachable")
         /// The server's address is malformed or not encrypted, or its certificate is not trusted.
-        public static let misconfigured: Kind = Kind(name: "misconfigured")
+        public static let misconfigured = Kind(name: "misconfigured")
         /// The server is not the one that the store has joined, or is empty. Nothing was sent to it.
-        public static let wrongServer: Kind = Kind(name: "wrongServer")
+        public static let wrongServer = Kind(name: "wrongServer")
         /// A server throws this for a token from a past that it has lost, as after a restore. The engine mends that itself.
-        public static let serverReset: Kind = Kind(name: "serverReset")
+        public static let serverReset = Kind(name: "serverReset")
         /// The server failed, or gave an answer that makes no sense.
-        public static let serverFailure: Kind = Kind(name: "serverFailure")
+        public static let serverFailure = Kind(name: "serverFailure")
         /// Some records are malformed, too large or refused. All the others were synced.
-        public static let badRecords: Kind = Kind(name: "badRecords")
+        public static let badRecords = Kind(name: "badRecords")
     }
 
     /// The kind of error.

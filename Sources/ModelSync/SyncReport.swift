@@ -12,7 +12,7 @@ public struct SyncReport: Hashable, Sendable {
 
 /// What has happened so far in one sync.
 package struct Tally {
-    var report: SyncReport = SyncReport()
+    var report = SyncReport()
     var problems: [String: SyncProblem] = [:]
     /// The records that are not to be offered to the server again.
     var unsendable: Set<String> = []

@@ -68,7 +68,9 @@ public struct ChangeRequest: Sendable {
 
     /// Creates a request.
     public init(token: String?, limit: Int, skipsDeletions: Bool = false, pollInterval: Duration? = nil) {
-        (self.token, self.limit, self.pollInterval) = (token, max(1, limit), pollInterval)
+        self.token = token
+        self.limit = max(1, limit)
+        self.pollInterval = pollInterval
         self.skipsDeletions = skipsDeletions && token == nil
     }
 }

@@ -132,7 +132,7 @@ struct CouchDBClient: Sendable {
     private func request(_ method: String, _ address: String, _ query: [(String, String)], _ body: Body?)
         throws -> URLRequest
     {
-        let unreserved: CharacterSet = CharacterSet(charactersIn: "-._~").union(.alphanumerics)
+        let unreserved = CharacterSet(charactersIn: "-._~").union(.alphanumerics)
         let items: [String] = query.map {
             "\($0)=\($1.addingPercentEncoding(withAllowedCharacters: unreserved) ?? "")"
         }

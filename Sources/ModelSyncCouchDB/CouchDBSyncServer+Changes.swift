@@ -14,7 +14,7 @@ extension CouchDBSyncServer {
 
     /// Reads a page of the `_changes` feed. A request that waits is a long poll.
     public func changes(_ request: ChangeRequest) async throws -> ChangePage {
-        var token: FeedToken = FeedToken(request.token)
+        var token = FeedToken(request.token)
         try await checkAnchors(of: token)
         if request.skipsDeletions {
             let response: CouchDBClient.Response = try await client.send("GET", "")
@@ -60,8 +60,12 @@ extension CouchDBSyncServer {
         }
         token.sequence = end
         let endsSkipping: Bool = !hasMore && token.resumption != nil
-        if endsSkipping { (token.sequence, token.resumption, hasMore) = (token.resumption ?? end, nil, true) }
-        var page: ChangePage = ChangePage(records: records, token: token.text, hasMore: hasMore)
+        if endsSkipping {
+            token.sequence = token.resumption ?? end
+            token.resumption = nil
+            hasMore = true
+        }
+        var page = ChangePage(records: records, token: token.text, hasMore: hasMore)
         page.remaining = endsSkipping ? 0 : feed.pending
         return page
     }

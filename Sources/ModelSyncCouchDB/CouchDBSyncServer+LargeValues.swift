@@ -9,7 +9,7 @@ extension CouchDBSyncServer: LargeValueServer {
     /// Returns the indices of the pieces of a value that the database lacks.
     public func missingPieces(of value: LargeValue) async throws -> [Int] {
         let prefix: String = Self.prefix(of: value)
-        let present: Set<String> = Set(try await documents(startingWith: prefix).map(\.name))
+        let present = Set<String>(try await documents(startingWith: prefix).map(\.name))
         return (0..<value.pieceCount).filter { !present.contains(prefix + "\($0)") }
     }
 

@@ -19,7 +19,7 @@ extension CouchDBSyncServer {
             Document.json(for: record).map { (index, $0) }
         }
         var conflicts: [Int] = []
-        var backoff: Backoff = Backoff(longest: CouchDBClient.longestPause)
+        var backoff = Backoff(longest: CouchDBClient.longestPause)
         for attempt in 0...CouchDBClient.retries where !waiting.isEmpty {
             if attempt > 0 { try await client.pause(backoff.next()) }
             waiting = zip(waiting, try await write(waiting.map(\.json)[...])).compactMap { document, result in

@@ -1,10 +1,10 @@
 import Foundation
 import ModelSync
-import Synchronization
+import StoreContract
 
 /// Where a database is. It has no credentials, so it can go into an error.
 struct DatabaseAddress: Sendable {
-    private static let environmentLock = Mutex(())
+    private static let environmentLock = Locked(())
 
     let text: String
     /// The address of the server that has the database.
@@ -12,7 +12,7 @@ struct DatabaseAddress: Sendable {
 
     /// The error never repeats the URL, in which a password may be anywhere.
     init(_ url: URL, allowsPlainHTTP: Bool) throws(SyncError) {
-        var parts: URLComponents = URLComponents(url: url, resolvingAgainstBaseURL: true) ?? URLComponents()
+        var parts = URLComponents(url: url, resolvingAgainstBaseURL: true) ?? URLComponents()
         guard
             ![parts.percentEncodedPath, parts.query, parts.fragment].contains(where: {
                 $0?.contains("@") == true
@@ -23,7 +23,10 @@ struct DatabaseAddress: Sendable {
                 "The CouchDB URL has an @ after its host, as when a password has a /, ? or # in it. "
                     + "Pass the user and the password apart from the URL.")
         }
-        (parts.user, parts.password, parts.query, parts.fragment) = (nil, nil, nil, nil)
+        parts.user = nil
+        parts.password = nil
+        parts.query = nil
+        parts.fragment = nil
         while parts.percentEncodedPath.hasSuffix("/") { parts.percentEncodedPath.removeLast() }
         // CouchDB reads a plus in a path as a space.
         parts.percentEncodedPath = parts.percentEncodedPath.replacingOccurrences(of: "+", with: "%2B")

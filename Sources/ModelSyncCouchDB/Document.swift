@@ -11,7 +11,7 @@ struct Document {
     /// Marks the revision of a real tombstone, which must be written over with no `_rev`.
     private static let tombstonePrefix: String = "deleted:"
     /// What a document that something else wrote becomes. The engine reports it as malformed.
-    private static let foreignBody: Data = Data("{}".utf8)
+    private static let foreignBody = Data("{}".utf8)
 
     let record: SyncRecord
     /// CouchDB's own revision.
@@ -54,7 +54,7 @@ struct Document {
 
     /// The JSON to upload, or `nil` if CouchDB could not store the record.
     static func json(for record: SyncRecord) -> JSON? {
-        let body: JSON = JSON(text: record.body)
+        let body = JSON(text: record.body)
         guard isRecordName(record.name), record.body.count <= SyncRecord.sizeLimit, body.isObject else {
             return nil
         }

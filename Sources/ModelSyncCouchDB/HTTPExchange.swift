@@ -1,6 +1,6 @@
 import Foundation
 import FoundationNetworking
-import Synchronization
+import StoreContract
 
 /// Sends HTTP requests, and collects their replies.
 ///
@@ -9,7 +9,7 @@ import Synchronization
 final class HTTPExchange: NSObject, URLSessionDataDelegate {
     struct Reply {
         let status: Int
-        var body: Data = Data()
+        var body = Data()
         /// Whether the reply was longer than ``HTTPExchange/replyLimit``, so that the body is only its start.
         var isCut: Bool = false
         var response: HTTPURLResponse?
@@ -35,7 +35,7 @@ final class HTTPExchange: NSObject, URLSessionDataDelegate {
     private typealias Replies = AsyncThrowingStream<Reply, any Error>
 
     /// By task. Linux's `URLSession` calls only the session's delegate, never a task's own.
-    private static let open: Mutex<[Int: (body: Data, replies: Replies.Continuation)]> = Mutex([:])
+    private static let open = Locked<[Int: (body: Data, replies: Replies.Continuation)]>([:])
 
     static func perform(_ request: URLRequest) async throws -> Reply {
         try await reply(to: session.dataTask(with: request))
@@ -65,7 +65,7 @@ final class HTTPExchange: NSObject, URLSessionDataDelegate {
     }
 
     private static func reply(to task: URLSessionDataTask) async throws -> Reply {
-        let replies: Replies = Replies { replies in
+        let replies = Replies { replies in
             open.withLock { $0[task.taskIdentifier] = (Data(), replies) }
         }
         task.resume()

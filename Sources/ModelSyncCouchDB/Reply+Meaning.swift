@@ -46,9 +46,8 @@ extension HTTPExchange.Reply {
     var requestedPause: Duration? {
         guard let text = header("Retry-After")?.trimmingCharacters(in: .whitespaces) else { return nil }
         let format = DateFormatter()
-        (format.locale, format.dateFormat) = (
-            Locale(identifier: "en_US_POSIX"), "EEE, dd MMM yyyy HH:mm:ss zzz"
-        )
+        format.locale = Locale(identifier: "en_US_POSIX")
+        format.dateFormat = "EEE, dd MMM yyyy HH:mm:ss zzz"
         let seconds: Double? =
             UInt64(text).map { Double($0) } ?? format.date(from: text)?.timeIntervalSinceNow
         return seconds.map { .seconds(min(max(0, $0), 24 * 3600)) }

@@ -25,15 +25,15 @@ enum Blanks {
     }
 
     static func store(_ schema: Schema, _ rules: any SyncRules) throws -> Connection {
-        let kind: Kind = Kind(
+        let kind = Kind(
             classes: schema.classes.map(ObjectIdentifier.init), version: schema.version,
             rules: ObjectIdentifier(type(of: rules)))
         if let template = stores[kind] { return try template.makeCopy() }
-        let container: ModelContainer = try ModelContainer(
+        let container = try ModelContainer(
             for: schema, configurations: ModelConfiguration(isStoredInMemoryOnly: true))
         _ = try Replica(
             container, storeName: nil, rules: rules, inlineLimit: SyncEngine.Options().inlineLimit)
-        let template: DatabaseTemplate = try DatabaseTemplate(
+        let template = try DatabaseTemplate(
             copying: container.database.stores[0].copyToMemory())
         stores[kind] = template
         return try template.makeCopy()

@@ -1,5 +1,6 @@
 import ModelSync
 import RowStore
+import StoreContract
 import SwiftData
 import SyncMerge
 

@@ -31,7 +31,7 @@ public final class SimulatedCloud {
     private var random: SplitMix64
     private var madeServer: LocalSyncServer?
     private var devices: [SimulatedDevice] = []
-    private let clock: SimulatedClock = SimulatedClock()
+    private let clock = SimulatedClock()
 
     /// Creates an empty cloud. By default it has all the guarantees of `SyncEngine`.
     ///
@@ -83,7 +83,7 @@ public final class SimulatedCloud {
 
     /// Returns all that the cloud holds now.
     public func backUp() async throws -> Backup {
-        let backup: Backup = Backup(copy: ConnectionBox(try Connection(path: nil)))
+        let backup = Backup(copy: ConnectionBox(try Connection(path: nil)))
         try await server().copy(with: backup.copy, restoring: false)
         return backup
     }

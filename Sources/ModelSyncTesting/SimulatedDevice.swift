@@ -1,6 +1,7 @@
 import ModelSync
 import OrderingCore
 import RowStore
+import StoreContract
 import SwiftData
 import SwiftDataSQLite
 

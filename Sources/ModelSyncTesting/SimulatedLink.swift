@@ -68,18 +68,18 @@ final class SimulatedLink: LargeValueServer {
         guard takeRequest(), recordLimit >= 0 else { throw Self.cut }
         try await collect(skippingDeletions: request.skipsDeletions)
         var echoes: [SyncRecord] = []
-        var news: [SyncRecord] = []
+        var unseen: [SyncRecord] = []
         for record in flight.waiting {
             if flight.known.remove(record.revision) == nil {
-                news.append(record)
+                unseen.append(record)
             } else {
                 echoes.append(record)
             }
         }
-        news.shuffle(using: &random)
+        unseen.shuffle(using: &random)
         let size: Int = requestLimit > 1_000 ? request.limit : Int.random(in: 1...12, using: &random)
-        let chosen: [SyncRecord] = news.suffix(min(size, recordLimit))
-        flight.waiting = news.dropLast(chosen.count)
+        let chosen: [SyncRecord] = unseen.suffix(min(size, recordLimit))
+        flight.waiting = unseen.dropLast(chosen.count)
         recordLimit -= chosen.count
         var records: [SyncRecord] = echoes + chosen
         if cloudKit == nil, random.next() % 3 == 0, let again = flight.delivered.randomElement(using: &random)
@@ -103,7 +103,7 @@ final class SimulatedLink: LargeValueServer {
                 for: ChangeRequest(
                     token: flight.token, limit: SyncRecord.batchLimit, skipsDeletions: skippingDeletions))
             if cloudKit != nil {
-                let names: Set<String> = Set(page.records.map(\.name))
+                let names = Set<String>(page.records.map(\.name))
                 flight.waiting.removeAll { names.contains($0.name) }
             }
             flight.waiting += page.records

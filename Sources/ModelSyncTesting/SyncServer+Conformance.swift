@@ -120,7 +120,7 @@ private struct ServerChecks {
     }
 
     func largeValues(of server: any LargeValueServer) async throws {
-        let text: String = String(repeating: "0", count: 64) + ":\(LargeValue.pieceSize + 3)"
+        let text = String(repeating: "0", count: 64) + ":\(LargeValue.pieceSize + 3)"
         let value: LargeValue = try JSONDecoder().decode(LargeValue.self, from: JSONEncoder().encode(text))
         let whole = Data(repeating: 0xff, count: LargeValue.pieceSize)
         try require(

@@ -6,7 +6,7 @@ import SwiftSyntaxBuilder
 struct DeleteRuleRemark: DiagnosticMessage {
     let message: String =
         "Deleting the owner leaves its entries behind; add @Relationship(deleteRule: .cascade)"
-    let diagnosticID: MessageID = MessageID(domain: "OrderedRelationship", id: "ownerDeleteRule")
+    let diagnosticID = MessageID(domain: "OrderedRelationship", id: "ownerDeleteRule")
     let severity: DiagnosticSeverity = .remark
 
     static func make(for property: OrderedProperty, attribute: AttributeSyntax) -> Diagnostic? {
@@ -21,7 +21,7 @@ struct DeleteRuleRemark: DiagnosticMessage {
         texts.insert("deleteRule: .cascade", at: arguments.prefix { $0.label == nil }.count)
         let rule: AttributeSyntax = "@Relationship(\(raw: texts.joined(separator: ", ")))"
         let old: AttributeSyntax = written ?? attribute
-        let new: AttributeListSyntax = AttributeListSyntax(
+        let new = AttributeListSyntax(
             written == nil
                 ? [.attribute(rule.with(\.trailingTrivia, .space)), .attribute(attribute.trimmed)]
                 : [.attribute(rule)])

@@ -17,7 +17,8 @@ enum FormChoice {
             (try? OrderedProperty(declaration, attribute: attribute, isDirect: false)) != nil
         guard !isOptional || (element.droppingFirstWord == nil && !property.name.text.hasPrefix("ordered"))
         else { return }
-        let (array, item): (String, String) = (property.name.text, property.elementType.trimmedDescription)
+        let array: String = property.name.text
+        let item: String = property.elementType.trimmedDescription
         let words: String = array.prefix(1).uppercased() + array.dropFirst()
         func rewriting(_ message: String, macro: String, name: String, type: String) -> FixIt {
             let old: VariableDeclSyntax = property.declaration

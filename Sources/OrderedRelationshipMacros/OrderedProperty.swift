@@ -125,7 +125,7 @@ struct OrderedProperty {
                 "An ordered relationship must be an optional array of models, as in \(example)", at: type)
         }
         guard wrapped != nil || isDirect else {
-            let optional: OptionalTypeSyntax = OptionalTypeSyntax(
+            let optional = OptionalTypeSyntax(
                 wrappedType: type.with(\.trailingTrivia, []), trailingTrivia: type.trailingTrivia)
             throw misuse(
                 "The array of entries must be optional, as CloudKit requires", at: type,

@@ -9,12 +9,12 @@ struct OrderedRelationshipMacro: PeerMacro {
         of node: AttributeSyntax, providingPeersOf declaration: some DeclSyntaxProtocol,
         in context: some MacroExpansionContext
     ) throws -> [DeclSyntax] {
-        let arguments: MacroArguments = try MacroArguments(node)
+        let arguments = try MacroArguments(node)
         try FormChoice.check(declaration, attribute: node, arguments)
-        let property: OrderedProperty = try OrderedProperty(
+        let property = try OrderedProperty(
             declaration, attribute: node, isDirect: arguments.position != nil)
         let enclosing: String = try enclosingModel(in: context, attribute: node)
-        let peers: ListPeers = ListPeers(
+        let peers = ListPeers(
             property: property, arguments: arguments, enclosing: enclosing,
             array: try property.arrayName(given: arguments.array, attribute: node))
         if let position = arguments.position { return peers.direct(position: position) }

@@ -12,7 +12,7 @@
 /// generator remembers its last two runs: use one generator for a list.
 public struct PositionGenerator: Sendable {
     private var random: SplitMix64
-    private var runs: RecentRuns = RecentRuns()
+    private var runs = RecentRuns()
 
     /// Creates a generator with a random seed.
     public init() {
@@ -29,9 +29,11 @@ public struct PositionGenerator: Sendable {
     /// - Precondition: There is room: `lower < upper`, and `upper` is above `Position(order: .min)`.
     /// - Complexity: O(length of the bounds' keys).
     public mutating func position(between lower: Position?, and upper: Position?) -> Position {
-        let gap: Gap = Gap(between: lower, and: upper)
+        let gap = Gap(between: lower, and: upper)
         var walk: Walk = walk(of: 1, in: gap, from: runs.enter(between: lower, and: upper))
         let position: Position = gap[walk.advance(using: &random)]
+        assert(lower.map { $0 < position } ?? true, "A position is not above its lower bound.")
+        assert(upper.map { position < $0 } ?? true, "A position is not below its upper bound.")
         runs.remember(position)
         return position
     }
@@ -45,10 +47,12 @@ public struct PositionGenerator: Sendable {
     ) -> [Position] {
         precondition(count >= 0, "The count of positions is negative.")
         guard count > 0 else { return [] }
-        let gap: Gap = Gap(between: lower, and: upper)
+        let gap = Gap(between: lower, and: upper)
         var walk: Walk = walk(of: count, in: gap, from: runs.enter(between: lower, and: upper))
         var positions: [Position] = (0..<count).map { _ in gap[walk.advance(using: &random)] }
         if walk.isBackward { positions.reverse() }
+        assert(lower.map { $0 < positions[0] } ?? true, "A run is not above its lower bound.")
+        assert(upper.map { positions[count - 1] < $0 } ?? true, "A run is not below its upper bound.")
         runs.remember(positions)
         return positions
     }
@@ -58,6 +62,9 @@ public struct PositionGenerator: Sendable {
         runs.contains(position)
     }
 
+    /// A gap has at least 2^44 points. A new run starts at a random one in its middle quarter, so two devices do not pick the
+    /// same key. Beside one of its own recent keys the generator goes on from that, in steps of about 2^-24 of the gap, so a
+    /// run stays whole when another device fills the same gap.
     private mutating func walk(of count: Int, in gap: Gap, from anchor: RecentRuns.Anchor?) -> Walk {
         // However long it is, a run covers at most a quarter of the gap.
         let step: UInt64 = min(gap.width >> 24, gap.width / 8 / UInt64(count))

@@ -37,6 +37,7 @@ package struct ReorderPlan: Equatable {
                 runs.append(
                     Run(offsets: start..<end, lower: position(at: start - 1), upper: position(at: end)))
             }
+            assert(start <= end, "The kept rows are out of order.")
             start = end + 1
         }
         self.runs = runs
@@ -59,7 +60,7 @@ package struct ReorderPlan: Equatable {
         if firstWithRoom == 0 && zip(ranks, ranks.dropFirst()).allSatisfy(<) {
             return new.indices.filter { new[$0] != nil }
         }
-        var longest: PrefixMaximum = PrefixMaximum(count: tieStarts.count)
+        var longest = PrefixMaximum(count: tieStarts.count)
         var predecessors: [Int] = Array(repeating: Chain.empty.end, count: new.count)
         var adjacent: (source: Int, chain: Chain)? = (-1, .empty)
         for (offset, source) in new.enumerated() {
@@ -72,7 +73,7 @@ package struct ReorderPlan: Equatable {
                 base = before.chain
             }
             guard let base else { continue }
-            let chain: Chain = Chain(length: base.length + 1, end: offset)
+            let chain = Chain(length: base.length + 1, end: offset)
             predecessors[offset] = base.end
             longest.raise(at: source, to: chain)
             adjacent = (source, chain)
@@ -89,7 +90,7 @@ package struct ReorderPlan: Equatable {
 
 /// Rows that can all keep their positions: how many, and the new offset of the last.
 private struct Chain {
-    static let empty: Chain = Chain(length: 0, end: -1)
+    static let empty = Chain(length: 0, end: -1)
 
     let length: Int
     let end: Int

@@ -70,8 +70,6 @@ package protocol ModelWatch: AnyObject {
     var isPaused: Bool { get set }
 
     func add(_ model: AnyObject)
-    /// Adds many models, which the caller keeps alive.
-    func add(unretained models: [Unmanaged<AnyObject>])
     func remove(_ model: AnyObject)
     func reset()
     /// Ends the watch. A context has room for only a few dozen.

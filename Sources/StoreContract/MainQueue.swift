@@ -3,7 +3,7 @@ import Foundation
 /// The queue of the main actor.
 package enum MainQueue {
     private static let key: DispatchSpecificKey<Bool> = {
-        let key: DispatchSpecificKey<Bool> = DispatchSpecificKey()
+        let key = DispatchSpecificKey<Bool>()
         DispatchQueue.main.setSpecific(key: key, value: true)
         return key
     }()

@@ -14,8 +14,13 @@ package struct SchemaOutline {
             entity: String, name: String, destination: String, isToMany: Bool, isOptional: Bool,
             deniesDeletion: Bool, inverse: String?
         ) {
-            (self.entity, self.name, self.destination, self.inverse) = (entity, name, destination, inverse)
-            (self.isToMany, self.isOptional, self.deniesDeletion) = (isToMany, isOptional, deniesDeletion)
+            self.entity = entity
+            self.name = name
+            self.destination = destination
+            self.inverse = inverse
+            self.isToMany = isToMany
+            self.isOptional = isOptional
+            self.deniesDeletion = deniesDeletion
         }
     }
 

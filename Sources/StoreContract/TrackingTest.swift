@@ -4,35 +4,35 @@ import Observation
 ///
 /// Observation has no such query, but it puts the key paths that it tracks in a set, and so hashes them.
 package struct TrackingTest {
-    private final class Tripwire: Hashable {
-        @exclusivity(unchecked) var isTripped: Bool = false
+    private final class HashDetector: Hashable {
+        var wasHashed: Bool = false
 
-        static func == (lhs: Tripwire, rhs: Tripwire) -> Bool { lhs === rhs }
+        static func == (lhs: HashDetector, rhs: HashDetector) -> Bool { lhs === rhs }
 
-        func hash(into hasher: inout Hasher) { isTripped = true }
+        func hash(into hasher: inout Hasher) { wasHashed = true }
     }
 
     private struct Subject: Observable {
-        subscript(tripwire: Tripwire) -> Int { 0 }
+        subscript(detector: HashDetector) -> Int { 0 }
     }
 
-    /// Whether this version of Observation trips the wire. If not, ``isTracking`` is never true.
+    /// Whether this version of Observation hashes them. If not, ``isTracking`` is never true.
     package static let isReliable: Bool = withObservationTracking({ TrackingTest().isTracking }, onChange: {})
 
     private let registrar = ObservationRegistrar()
-    private let tripwire = Tripwire()
+    private let detector = HashDetector()
     private let keyPath: KeyPath<Subject, Int>
 
     package init() {
-        keyPath = \Subject[tripwire]
+        keyPath = \Subject[detector]
     }
 
     package var isTracking: Bool {
         registrar.access(Subject(), keyPath: keyPath)
-        guard tripwire.isTripped else { return false }
-        // The end of an earlier tracking trips it too.
-        tripwire.isTripped = false
+        guard detector.wasHashed else { return false }
+        // The end of an earlier tracking hashes it too.
+        detector.wasHashed = false
         registrar.access(Subject(), keyPath: keyPath)
-        return tripwire.isTripped
+        return detector.wasHashed
     }
 }

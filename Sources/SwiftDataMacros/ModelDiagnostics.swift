@@ -87,7 +87,7 @@ enum ModelDiagnostics {
         let required: [PersistedProperty] = model.persistedProperties.filter { !$0.hasDefault }
         return initializers.flatMap { initializer -> [Diagnostic] in
             guard let body = initializer.body else { return [] }
-            let words: Set<String> = Set(
+            let words = Set<String>(
                 body.tokens(viewMode: .sourceAccurate).map { $0.text.filter { $0 != "`" } })
             guard words.isDisjoint(with: ["fatalError", "preconditionFailure"]) else { return [] }
             return required.filter { !words.contains($0.name) }

@@ -10,7 +10,7 @@ import SwiftDataShims
 extension Connection {
     /// Opens a file to read, and makes no file beside it.
     static func readingWithoutSideFiles(path: String) throws -> Connection {
-        let connection: Connection = try Connection(path: path, mode: .immutable)
+        let connection = try Connection(path: path, mode: .immutable)
         let hasLog: Bool = connection.logPath.map(FileFormat.size) ?? 0 > 0
         if connection.isOutdated { return try connection.reopened() }
         guard !hasLog else {

@@ -24,10 +24,10 @@ extension SQLiteError {
 extension TypedColumns {
     /// Whether a column holds text that is not UTF-8, which reading repairs without a word.
     package func holdsInvalidText(at column: Int) -> Bool {
-        let index: Int32 = Int32(truncatingIfNeeded: column)
+        let index = Int32(truncatingIfNeeded: column)
         guard sqlite3_column_type(statement, index) == SQLITE_TEXT else { return false }
         let start: UnsafePointer<UInt8>? = sqlite3_column_text(statement, index)
-        let count: Int = Int(sqlite3_column_bytes(statement, index))
+        let count = Int(sqlite3_column_bytes(statement, index))
         return String(validating: UnsafeBufferPointer(start: start, count: count), as: UTF8.self) == nil
     }
 }

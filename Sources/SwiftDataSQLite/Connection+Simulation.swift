@@ -23,7 +23,7 @@ extension Connection {
     package func replaceFunction(_ name: String, argumentCount: Int32, with next: @escaping () -> SQLValue) {
         // Registering a function again would have SQLite prepare every statement again.
         if let source = callbacks.sources[name] { return source.next = next }
-        let source: Source = Source(next)
+        let source = Source(next)
         callbacks.sources[name] = source
         sqlite3_create_function_v2(
             handle, name, argumentCount, SQLITE_UTF8, Unmanaged.passRetained(source).toOpaque(),

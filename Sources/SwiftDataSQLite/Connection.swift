@@ -22,14 +22,14 @@ package final class Connection {
     private(set) var checkpointer: Checkpointer?
     /// The `-wal` file that a store's writer has open.
     private var logInode: ino_t?
-    let callbacks: Callbacks = Callbacks()
-    @exclusivity(unchecked) private var statements: StatementCache = StatementCache()
+    let callbacks = Callbacks()
+    private var statements = StatementCache()
 
     /// Opens a file, or a database in memory if `path` is `nil`.
     package init(path: String?, mode: Mode = .readWrite) throws {
         var name: String = ":memory:"
         if let path {
-            let safe: CharacterSet = CharacterSet(charactersIn: "/")
+            let safe = CharacterSet(charactersIn: "/")
             name = "file://" + (path.addingPercentEncoding(withAllowedCharacters: safe) ?? path)
             if mode == .immutable { name += "?immutable=1" }
         }
@@ -66,7 +66,7 @@ package final class Connection {
         guard isOutdated else {
             return try Connection(path: path, mode: mode == .readWrite ? .existing : mode)
         }
-        let successor: Connection = try Connection(path: path, mode: .readOnly)
+        let successor = try Connection(path: path, mode: .readOnly)
         // Its first read takes a lock of its own, which keeps the side files there once this one has closed.
         try successor.run("PRAGMA schema_version")
         return successor
@@ -106,12 +106,12 @@ package final class Connection {
     package var isInTransaction: Bool { sqlite3_get_autocommit(handle) == 0 }
 
     /// Called with each statement that is asked for.
-    @exclusivity(unchecked) package var trace: ((String) -> Void)?
+    package var trace: ((String) -> Void)?
 
     package func statement(_ sql: String) throws -> Statement {
         trace?(sql)
         if let statement = statements.idleStatement(sql) { return statement }
-        let statement: Statement = try Statement(sql, connection: handle)
+        let statement = try Statement(sql, connection: handle)
         statements.add(statement, for: sql)
         return statement
     }

@@ -60,7 +60,7 @@ package final class DatabaseTemplate {
     }
 
     private func makeNewCopy() throws -> Connection {
-        let copy: Connection = try Connection(path: nil)
+        let copy = try Connection(path: nil)
         try original.copy(to: copy)
         for setting in ["secure_delete = OFF", "temp_store = MEMORY", "locking_mode = EXCLUSIVE"] {
             try copy.run("PRAGMA " + setting)

@@ -77,7 +77,7 @@ package struct FileFormat: Sendable {
         do {
             _ = try isBlank(connection)
             if hasLog { try checkLog(of: file, through: connection) }
-            let pageSize: Int = Int(try connection.value("PRAGMA page_size").integer ?? 1)
+            let pageSize = Int(try connection.value("PRAGMA page_size").integer ?? 1)
             guard size % pageSize == 0 || hasLog else {
                 throw Refusal(description: "it is truncated, or no database", isDamage: true)
             }
@@ -141,12 +141,12 @@ package struct FileFormat: Sendable {
 
     /// Whether the side files that this process makes would be the file's owner's. SQLite gives root's away.
     private static func isOwn(_ file: URL) -> Bool {
-        var status: stat = stat()
+        var status = stat()
         return stat(file.path, &status) == 0 && [0, status.st_uid].contains(geteuid())
     }
 
     static func size(of path: String) -> Int {
-        var status: stat = stat()
+        var status = stat()
         return stat(path, &status) == 0 ? Int(status.st_size) : 0
     }
 }

@@ -1,18 +1,19 @@
 import Foundation
+import StoreContract
 
 /// Who may use the files and folders that are made for a database.
 ///
 /// A new database is its owner's alone. Whatever is made beside one gets its mode, owner and group, whatever the
 /// umask, as SQLite's own `-wal` and `-shm` files do.
 package struct FilePermissions {
-    private static let creationLock = NSLock()
+    private static let creationLock = Locked(())
 
     private var mode: mode_t = 0o600
     private var owner: (user: uid_t, group: gid_t)?
 
     /// Those of a database's file. With none, they are the process's user's alone.
     package init(following database: URL?) {
-        var status: stat = stat()
+        var status = stat()
         guard let database, stat(database.absoluteURL.path, &status) == 0 else { return }
         mode |= status.st_mode & 0o066
         owner = (status.st_uid, status.st_gid)
@@ -23,7 +24,7 @@ package struct FilePermissions {
         let url: URL = url.absoluteURL
         try FilePermissions(following: nil).createFolder(at: url.deletingLastPathComponent())
         // Closing the descriptor would drop the locks of a thread that had opened the new file meanwhile.
-        creationLock.withLock {
+        creationLock.withLock { _ in
             guard access(url.path, F_OK) != 0 else { return }
             // If this fails then so does SQLite, which says why.
             let descriptor: Int32 = open(url.path, O_WRONLY | O_CREAT | O_CLOEXEC, 0o600)
@@ -67,7 +68,7 @@ package struct FilePermissions {
             // The file is in another group, whose members get no more than everyone does.
             mode = mode & 0o606 | (mode & 0o006) << 3
         }
-        var status: stat = stat()
+        var status = stat()
         if fstat(descriptor, &status) == 0 && status.st_mode & S_IFMT == S_IFDIR {
             mode |= (mode & 0o444) >> 2 | status.st_mode & S_ISGID
         }

@@ -79,7 +79,7 @@ extension SQLValue: Equatable {
 extension String {
     init(sqliteValue value: OpaquePointer?) {
         let start: UnsafePointer<UInt8>? = sqlite3_value_text(value)
-        let count: Int = Int(sqlite3_value_bytes(value))
+        let count = Int(sqlite3_value_bytes(value))
         self.init(decoding: UnsafeBufferPointer(start: start, count: count), as: UTF8.self)
     }
 

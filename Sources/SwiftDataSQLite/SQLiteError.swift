@@ -15,7 +15,7 @@ package struct SQLiteError: Error, CustomStringConvertible {
 
     init(code: Int32, connection: OpaquePointer?) {
         self.code = code & 0xFF
-        var text: String = String(cString: sqlite3_errmsg(connection))
+        var text = String(cString: sqlite3_errmsg(connection))
         if code == SQLITE_READONLY | (6 << 8) {
             text += ": its folder is read-only"
         } else if self.code == SQLITE_IOERR || self.code == SQLITE_CANTOPEN {

@@ -5,7 +5,7 @@ package struct SQLiteLibrary: Sendable {
     /// `DROP COLUMN` and `RETURNING` came with 3.35.0, and `DROP COLUMN` could damage a file until 3.35.5.
     private static let leastVersion: Int32 = 3_035_005
 
-    package static let linked: SQLiteLibrary = SQLiteLibrary(
+    package static let linked = SQLiteLibrary(
         version: sqlite3_libversion_number(),
         hasJSON: (try? Connection(path: nil).run("SELECT value FROM json_each('[]')")) != nil)
 

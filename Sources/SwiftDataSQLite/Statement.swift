@@ -9,7 +9,7 @@ package final class Statement {
     private let handle: OpaquePointer?
     private let argumentCount: Int
     /// Holds short texts and blobs, for each of which SQLite would allocate and free a copy. It is made at first need.
-    @exclusivity(unchecked) private var room: UnsafeMutableRawPointer?
+    private var room: UnsafeMutableRawPointer?
 
     init(_ sql: String, connection: OpaquePointer?) throws {
         var handle: OpaquePointer?
@@ -38,7 +38,7 @@ package final class Statement {
     }
 
     package func bind(_ value: SQLValue, at argument: Int) throws {
-        let index: Int32 = Int32(truncatingIfNeeded: argument)
+        let index = Int32(truncatingIfNeeded: argument)
         let code: Int32
         switch value {
         case .null:

@@ -39,8 +39,8 @@ package struct WriteAheadLog {
             let header = try file.read(upToCount: Self.headerSize),
             header.count == Self.headerSize
         else { return nil }
-        let pageSize: Int = Int(header.word(at: 8))
-        var sum: Checksum = Checksum(isBigEndian: header.word(at: 0) & 1 == 1)
+        let pageSize = Int(header.word(at: 8))
+        var sum = Checksum(isBigEndian: header.word(at: 0) & 1 == 1)
         sum.add(header.prefix(24))
         guard header.word(at: 0) | 1 == 0x377F_0683, sum.matches(header, at: 24),
             (512...65_536).contains(pageSize)
@@ -62,7 +62,8 @@ package struct WriteAheadLog {
                 sum.add(frame.suffix(pageSize))
             }
             let isWhole: Bool = isCurrent && sum.matches(frame, at: 16)
-            (sum.first, sum.second) = (frame.word(at: 16), frame.word(at: 20))
+            sum.first = frame.word(at: 16)
+            sum.second = frame.word(at: 20)
             if isWhole && isCommit && followsCommit {
                 return Break(header: header, offset: Self.headerSize + wholeFrames * frameSize)
             }

@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 // Swift cannot call a variadic C function.
 static inline int swiftdata_set_option(sqlite3 *connection, int option, int value) {
@@ -40,4 +42,10 @@ __attribute__((no_sanitize("thread"), noinline)) static long long swiftdata_comm
 static inline void swiftdata_prefetch(const void *object) {
     __builtin_prefetch(object, 1);
     __builtin_prefetch((const char *)object + 64, 1);
+}
+
+// Adds some bytes to a hash of FNV-1a, 64 bits. It is in C because unoptimized Swift is slow over a long text.
+static inline uint64_t swiftdata_fnv1a(uint64_t hash, const void *bytes, size_t count) {
+    for (size_t place = 0; place < count; place++) hash = (hash ^ ((const uint8_t *)bytes)[place]) * 0x100000001b3;
+    return hash;
 }

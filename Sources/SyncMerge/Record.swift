@@ -44,6 +44,7 @@ package struct Record: Equatable, Sendable {
 
     /// The greater of each cell. Both records have one type.
     package func joined(with other: Record) -> Record {
+        assert(type == other.type, "Only copies of one record can be joined.")
         var result: Record = self
         result.cells.merge(other.cells) { $0.joined(with: $1) }
         result.hasValues = hasValues || other.hasValues

@@ -1,4 +1,7 @@
 /// Orders the writes of one cell. The greater stamp wins.
+///
+/// It is a timestamp that a wrong clock cannot turn back. Say that a title was written at 10:05, and a device whose clock shows
+/// 10:00 downloads and edits it. The edit gets 10:05 and a millisecond, so the value that it replaced never returns.
 package struct Stamp: Comparable, Hashable, Sendable {
     package static let zero = Stamp(time: 0)
 
@@ -34,6 +37,7 @@ package struct Edit: Equatable, Sendable {
     package var isWeak: Bool { count == 0 }
 
     package init(time: Int64, count: Int64 = 1, version: Int64 = 0) {
+        assert(count >= 0)
         self.time = time
         self.count = count
         self.version = version

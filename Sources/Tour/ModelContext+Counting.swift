@@ -10,7 +10,7 @@ extension ModelContext {
     ///
     /// It is `nil` if the store posts no `didSave`.
     func saveCountingRecords() throws -> Int? {
-        let counter: Counter = Counter()
+        let counter = Counter()
         let keys: [String] = [NotificationKey.insertedIdentifiers, .updatedIdentifiers, .deletedIdentifiers]
             .map(\.rawValue)
         let observer: any NSObjectProtocol = NotificationCenter.default.addObserver(

@@ -3,7 +3,7 @@ import OrderedRelationship
 import SwiftData
 
 @Model final class Playlist {
-    var token: UUID = UUID()
+    var token = UUID()
 
     @Relationship(deleteRule: .cascade)
     @OrderedRelationship var orderedSongs: [OrderedSong]? = []

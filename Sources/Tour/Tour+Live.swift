@@ -19,18 +19,18 @@ extension Tour {
     func showTwoProcesses(couchDB: URL?) async throws {
         print("Two processes, live")
         let context: ModelContext = try open("host")
-        let playlist: Playlist = Playlist()
+        let playlist = Playlist()
         context.insert(playlist)
         playlist.songs = ["Air", "Blue"].map(Song.init)
         try context.save()
         show("this one starts with", playlist)
-        let guest: Process = Process()
+        let guest = Process()
         guest.executableURL = Bundle.main.executableURL
         guest.arguments = [Self.guestFlag, folder.path, playlist.token.uuidString]
         guest.environment = ProcessInfo.processInfo.environment.merging([
             Self.serverVariable: couchDB?.absoluteString ?? ""
         ]) { $1 }
-        let live: LiveList = try LiveList(playlist.token, in: context, server: server(couchDB: couchDB))
+        let live = try LiveList(playlist.token, in: context, server: server(couchDB: couchDB))
         guest.terminationHandler = { if $0.terminationStatus != 0 { live.stop() } }
         try guest.run()
         defer { if guest.isRunning { guest.terminate() } }
@@ -48,7 +48,7 @@ extension Tour {
             URL(string: $0)
         }
         let context: ModelContext = try open("guest")
-        let live: LiveList = try LiveList(token, in: context, server: server(couchDB: couchDB))
+        let live = try LiveList(token, in: context, server: server(couchDB: couchDB))
         try await live.playlist(showing: "Air, Blue").songs.append(Song("Coda"))
         try context.save()
         try await live.playlist(showing: "Coda, Air, Blue").$songs.move(fromOffsets: [2], toOffset: 0)
@@ -59,13 +59,13 @@ extension Tour {
     func showFirstSync(couchDB: URL?) async throws {
         print("A new device's first sync")
         let old: ModelContext = try open("old")
-        let playlist: Playlist = Playlist()
+        let playlist = Playlist()
         old.insert(playlist)
         playlist.songs = (1...2_000).map { Song("Track \($0)") }
         try old.save()
         try await SyncEngine(container: old.container, server: server(couchDB: couchDB)).sync()
         let new: ModelContext = try open("new")
-        let engine: SyncEngine = try SyncEngine(container: new.container, server: server(couchDB: couchDB))
+        let engine = try SyncEngine(container: new.container, server: server(couchDB: couchDB))
         let isTerminal: Bool = isatty(STDOUT_FILENO) != 0
         fflush(nil)
         try await engine.sync { _ in
@@ -86,12 +86,14 @@ extension Tour {
     private nonisolated let task: Task<Void, any Error>
 
     init(_ token: UUID, in context: ModelContext, server: any SyncServer) throws {
-        let engine: SyncEngine = try SyncEngine(container: context.container, server: server)
+        let engine = try SyncEngine(container: context.container, server: server)
         let events: AsyncStream<SyncEvent> = engine.events
         let (arrivals, arrival) = AsyncStream<Void>.makeStream()
-        (self.token, self.context, self.arrivals) = (token, context, arrivals)
+        self.token = token
+        self.context = context
+        self.arrivals = arrivals
         task = Task {
-            let relay: Task<Void, Never> = Task { for await _ in events { arrival.yield() } }
+            let relay = Task<Void, Never> { for await _ in events { arrival.yield() } }
             defer {
                 relay.cancel()
                 arrival.finish()

@@ -10,10 +10,10 @@ extension Tour {
         print("Two devices, through \(couchDB == nil ? "the embedded server" : "CouchDB")")
         let phone: ModelContext = try open("phone")
         let tablet: ModelContext = try open("tablet")
-        let phoneSync: SyncEngine = try SyncEngine(container: phone.container, server: server)
-        let tabletSync: SyncEngine = try SyncEngine(container: tablet.container, server: server)
+        let phoneSync = try SyncEngine(container: phone.container, server: server)
+        let tabletSync = try SyncEngine(container: tablet.container, server: server)
 
-        let onPhone: Playlist = Playlist()
+        let onPhone = Playlist()
         phone.insert(onPhone)
         onPhone.songs = ["Air", "Blue", "Coda"].map(Song.init)
         try phone.save()

@@ -48,7 +48,7 @@ struct Tour {
     func open(_ name: String) throws -> ModelContext {
         let configuration: ModelConfiguration = .init(
             url: folder.appending(path: "\(name).store"), cloudKitDatabase: .none)
-        let context: ModelContext = ModelContext(
+        let context = ModelContext(
             try ModelContainer(for: Playlist.self, configurations: configuration))
         context.autosaveEnabled = false
         return context
@@ -73,7 +73,7 @@ struct Tour {
     private func showOneDevice() throws {
         print("One device")
         let context: ModelContext = try open("single")
-        let playlist: Playlist = Playlist()
+        let playlist = Playlist()
         func step(_ name: String, _ edit: () -> Void) throws {
             edit()
             show(name, playlist, try context.saveCountingRecords().map { "records written: \($0)" } ?? "")

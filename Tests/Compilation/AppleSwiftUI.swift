@@ -174,7 +174,7 @@ public struct EditButton: View, Primitive {
 
 public enum Edge {
     public struct Set: Sendable {
-        public static let leading: Edge.Set = Edge.Set()
+        public static let leading = Edge.Set()
     }
 }
 

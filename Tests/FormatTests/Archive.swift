@@ -50,22 +50,38 @@ extension Archive {
     private static let scan = Data(repeating: 7, count: 300)
 
     func fill() {
-        (title, count, huge, ratio, isOpen) = ("Ünï\0'code", .min, .max, .nan, true)
-        (date, bytes, token) = (Date(timeIntervalSinceReferenceDate: 0.125), Data([0, 255]), Self.token)
-        (link, price) = (URL(string: "https://example.com/a?b"), Decimal(1999) / 100)
-        (place, scan) = (Place(city: "Oslo"), Self.scan)
+        title = "Ünï\0'code"
+        count = .min
+        huge = .max
+        ratio = .nan
+        isOpen = true
+        date = Date(timeIntervalSinceReferenceDate: 0.125)
+        bytes = Data([0, 255])
+        token = Self.token
+        link = URL(string: "https://example.com/a?b")
+        price = Decimal(1999) / 100
+        place = Place(city: "Oslo")
+        scan = Self.scan
         pages = ["A", "B", "C", "gone"].map(Page.init)
         drafts = ["X", "Y", "Z"].map(Page.init)
         citations = [pages[1], drafts[2]]
     }
 
     func expectFilled(pages names: [String]) {
-        #expect(title == "Ünï\0'code" && count == .min && huge == .max && ratio.isNaN && isOpen)
-        #expect(
-            date.timeIntervalSinceReferenceDate == 0.125 && bytes == Data([0, 255]) && token == Self.token)
-        #expect(link?.absoluteString == "https://example.com/a?b" && price == Decimal(1999) / 100)
-        #expect(place == Place(city: "Oslo") && scan == Self.scan)
-        #expect(pages.map(\.name) == names && drafts.map(\.name) == ["X", "Y", "Z"])
+        #expect(title == "Ünï\0'code")
+        #expect(count == .min)
+        #expect(huge == .max)
+        #expect(ratio.isNaN)
+        #expect(isOpen)
+        #expect(date.timeIntervalSinceReferenceDate == 0.125)
+        #expect(bytes == Data([0, 255]))
+        #expect(token == Self.token)
+        #expect(link?.absoluteString == "https://example.com/a?b")
+        #expect(price == Decimal(1999) / 100)
+        #expect(place == Place(city: "Oslo"))
+        #expect(scan == Self.scan)
+        #expect(pages.map(\.name) == names)
+        #expect(drafts.map(\.name) == ["X", "Y", "Z"])
         #expect(citations?.map(\.name).sorted() == ["B", "Z"])
     }
 }

@@ -12,7 +12,8 @@ import Testing
     let second: LocalSyncServer
 
     init() throws {
-        (first, second) = (try LocalSyncServer(), try LocalSyncServer())
+        first = try LocalSyncServer()
+        second = try LocalSyncServer()
     }
 
     func titles(on server: any SyncServer) async throws -> [String] {
@@ -91,7 +92,8 @@ import Testing
         server.base.withLock { $0 = second }
         if saves { try device.context.saved(Note("ours")) } else { server.resumptions.continuation.yield() }
         #expect(await #expect(throws: SyncError.self) { try await run.value }?.kind == .wrongServer)
-        #expect(try await titles(on: second) == ["theirs"] && !device.titles.contains("theirs"))
+        #expect(try await titles(on: second) == ["theirs"])
+        #expect(!device.titles.contains("theirs"))
     }
 
     @Test func ofTwoEnginesThatJoinAtOnceOneIsRefused() async throws {

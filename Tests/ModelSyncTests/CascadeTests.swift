@@ -16,7 +16,9 @@ import Testing
         var parent: Bin?
 
         init(_ name: String, role: String = "", in parent: Bin? = nil) {
-            (self.name, self.role, self.parent) = (name, role, parent)
+            self.name = name
+            self.role = role
+            self.parent = parent
         }
     }
 

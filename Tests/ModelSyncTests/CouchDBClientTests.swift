@@ -40,7 +40,8 @@ import WorkerSupport
     @Test func anUnreachableServerIsNamed() async throws {
         let http = try ScriptedHTTPServer([])
         let error = await failure(server(http))
-        #expect(error?.kind == .unreachable && error?.description.contains(http.url.absoluteString) == true)
+        #expect(error?.kind == .unreachable)
+        #expect(error?.description.contains(http.url.absoluteString) == true)
     }
 
     @Test func aSilentServerTimesOut() async throws {
@@ -81,7 +82,8 @@ import WorkerSupport
 
     @Test(arguments: ["7", "date"]) func retryAfterIsHonoured(header: String) async throws {
         let format = DateFormatter()
-        (format.locale, format.timeZone) = (Locale(identifier: "en_US_POSIX"), .gmt)
+        format.locale = Locale(identifier: "en_US_POSIX")
+        format.timeZone = .gmt
         format.dateFormat = "EEE, dd MMM yyyy HH:mm:ss 'GMT'"
         let date = Date(timeIntervalSince1970: Date.now.timeIntervalSince1970.rounded() + 50)
         let value = header == "date" ? format.string(from: date) : header
@@ -142,7 +144,8 @@ import WorkerSupport
         let reason = "Account is temporarily locked due to multiple authentication failures"
         let http = try ScriptedHTTPServer([.json(403, #"{"error":"forbidden","reason":"\#(reason)"}"#)])
         let error = await failure(server(http))
-        #expect(error?.kind == .serverFailure && error?.description.contains(reason) == true)
+        #expect(error?.kind == .serverFailure)
+        #expect(error?.description.contains(reason) == true)
     }
 
     @Test func aRequestWhoseReplyIsLostIsSentAgainBeforeItsTimeOut() async throws {
@@ -161,6 +164,8 @@ import WorkerSupport
         let server = CouchDBSyncServer(url: try #require(URL(string: "https://ada:hunter2@127.0.0.1/db/")))
         var text = "\(server) \(String(reflecting: server))"
         dump(server, to: &text)
-        #expect(!text.contains("hunter2") && !text.contains("Basic") && text.contains("https://127.0.0.1/db"))
+        #expect(!text.contains("hunter2"))
+        #expect(!text.contains("Basic"))
+        #expect(text.contains("https://127.0.0.1/db"))
     }
 }

@@ -70,7 +70,8 @@ enum CouchDB {
     @Test func aWrongPasswordIsNamedButNotShown() async throws {
         let error = try await Device(CouchDBSyncServer(url: url, user: "nobody", password: "hunter2"))
             .failure()
-        #expect(error?.kind == .unauthorized && error?.description.contains("hunter2") == false)
+        #expect(error?.kind == .unauthorized)
+        #expect(error?.description.contains("hunter2") == false)
     }
 
     @Test func aDeletedDatabaseIsNotMadeAgain() async throws {

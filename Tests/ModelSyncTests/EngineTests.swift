@@ -16,7 +16,8 @@ import WorkerSupport
     }
 
     @Test func anOpenContextSeesAnImportAndKeepsItsEdits() async throws {
-        let (one, other) = (try Device(server, model: Board.self), try Device(server, model: Board.self))
+        let one = try Device(server, model: Board.self)
+        let other = try Device(server, model: Board.self)
         let ours = try one.context.saved(Board("P"))
         ours.cards = [Card](named: "A B")
         try await one.sync()
@@ -34,7 +35,9 @@ import WorkerSupport
         try await one.sync()
         try await other.engine.sync()
         let didFire = fired.load(ordering: .relaxed)
-        #expect(didFire && theirs.cards.names == "B unsaved" && theirs.cards[1].sortIndex == 4)
+        #expect(didFire)
+        #expect(theirs.cards.names == "B unsaved")
+        #expect(theirs.cards[1].sortIndex == 4)
     }
 
     @Test func anEditDuringAnUploadIsSentNextTime() async throws {
@@ -61,24 +64,30 @@ import WorkerSupport
     }
 
     @Test func whatANewerVersionSentSurvivesAnOlderOne() async throws {
-        let (newer, older) = (try Device(server), try Device(server, model: Older.Note.self))
+        let newer = try Device(server)
+        let older = try Device(server, model: Older.Note.self)
         let note = try newer.context.saved(Note("start"))
-        (note.count, note.topics) = (7, [Topic()])
+        note.count = 7
+        note.topics = [Topic()]
         try await newer.sync()
         try await older.sync()
         try older.context.only(Older.Note.self).title = "edited"
         older.context.insert(Older.Note())
         try await older.sync()
         try await newer.sync()
-        #expect(try note.title == "edited" && note.count == 7 && newer.titles.count == 2)
+        #expect(note.title == "edited")
+        #expect(note.count == 7)
+        #expect(try newer.titles.count == 2)
         let upgraded = try Device(server, store: older.store)
         let adopted = try upgraded.context.only(Note.self) { $0.title == "edited" }
-        #expect(adopted.count == 7 && adopted.topics?.count == 1)
+        #expect(adopted.count == 7)
+        #expect(adopted.topics?.count == 1)
         #expect(try await upgraded.sync() == [0, 0])
     }
 
     @Test func aCascadeTakesNothingThatItsDeviceHadNotSeen() async throws {
-        let (one, other) = (try Device(server, model: Ledger.self), try Device(server, model: Ledger.self))
+        let one = try Device(server, model: Ledger.self)
+        let other = try Device(server, model: Ledger.self)
         let ledger = try one.context.saved(Ledger("a"))
         try await one.sync()
         try await other.sync()
@@ -114,7 +123,8 @@ import WorkerSupport
     }
 
     @Test func killingTheClientAndItsServerLosesAndDoublesNothing() async throws {
-        let (source, copy) = (try TemporaryStore(), try TemporaryStore())
+        let source = try TemporaryStore()
+        let copy = try TemporaryStore()
         let file = source.folder.appending(path: "server")
         let context = try source.open(Ledger.self)
         let ledger = try context.saved(Ledger("a"))
@@ -133,9 +143,8 @@ import WorkerSupport
         }
         for store in [source, copy] {
             let context = try store.open(Ledger.self)
-            #expect(
-                try context.only(Ledger.self).postings?.count == 1_800
-                    && context.all(Posting.self).count == 1_800)
+            #expect(try context.only(Ledger.self).postings?.count == 1_800)
+            #expect(try context.all(Posting.self).count == 1_800)
         }
         #expect(interrupted > 0)
     }

@@ -18,7 +18,9 @@ import Testing
         [Chore]? = []
 
     init(_ role: String, title: String = "Inbox", token: String = "") {
-        (self.role, self.title, self.token) = (role, title, token)
+        self.role = role
+        self.title = title
+        self.token = token
     }
 
     func list(linked: Bool) -> OrderedList<Chore> { linked ? $chores : $errands }
@@ -77,7 +79,8 @@ import Testing
         let devices = try devices(in: cloud)
         let trays = zip(devices, ["ABC", "DEF"]).map { makeInbox(on: $0, $1, linked: linked) }
         try devices[0].context.save()
-        (trays[0].title, trays[1].colour) = ("Mine", 7)
+        trays[0].title = "Mine"
+        trays[1].colour = 7
         try await cloud.settle()
         #expect(try ["ABCDEF", "DEFABC"].contains(shown(on: devices[0], linked: linked)))
         #expect(try shown(on: devices[0], linked: linked) == shown(on: devices[1], linked: linked))

@@ -38,9 +38,13 @@ import Testing
     @Test(arguments: [true, false]) func aRevivedItemIsBackInItsOtherLists(moveIsFirst: Bool) async throws {
         let cloud = SimulatedCloud(seed: 1)
         let devices = try (0..<2).map { _ in try cloud.makeDevice(for: Binder.self) }
-        let (first, second, sheet) = (Binder("first"), Binder("second"), Sheet())
+        let first = Binder("first")
+        let second = Binder("second")
+        let sheet = Sheet()
         for binder in [first, second] { devices[0].context.insert(binder) }
-        (sheet.binder, sheet.citers, second.favorite) = (first, [second], sheet)
+        sheet.binder = first
+        sheet.citers = [second]
+        second.favorite = sheet
         try await cloud.settle()
         sheet.binder = second
         devices[1].context.delete(try devices[1].context.only(Binder.self) { $0.name == "first" })
@@ -132,7 +136,8 @@ import Testing
         let devices = try (0..<2).map { _ in try cloud.makeDevice(for: Binder.self) }
         let ours = try devices[0].context.saved(Binder("a"))
         try await cloud.settle()
-        (ours.width, ours.name) = (3, "b")
+        ours.width = 3
+        ours.name = "b"
         try devices[1].context.only(Binder.self).height = 4
         for device in devices { try await device.push() }
         try await cloud.settle()

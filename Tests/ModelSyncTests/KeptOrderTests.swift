@@ -48,7 +48,8 @@ import Testing
         func edit(_ boards: [Board]) {
             let (board, other) = number(0...1) == 0 ? (boards[0], boards[1]) : (boards[1], boards[0])
             let list = board.list(form)
-            let (from, to) = (number(0...list.count), number(0...list.count))
+            let from = number(0...list.count)
+            let to = number(0...list.count)
             switch number(0...6) {
             case 0: list.insert(Card("new"), at: to)
             case 1: board[form].insert(Card("new"), at: to)

@@ -154,7 +154,9 @@ final class Metered: LargeValueServer {
     @Test(.enabled(if: soaks), arguments: Kind.available) func theLargestValueNeedsLittleMemory(kind: Kind)
         throws
     {
-        let (source, copy, server) = (try TemporaryStore(), try TemporaryStore(), try address(kind))
+        let source = try TemporaryStore()
+        let copy = try TemporaryStore()
+        let server = try address(kind)
         let largest = Data(count: LargeValue.sizeLimit, seed: 1)
         try source.open(Clip.self).saved(Clip("a", video: largest))
         for store in [source, copy] {
@@ -168,10 +170,12 @@ final class Metered: LargeValueServer {
     }
 
     @Test func killsInFlightLoseAndBreakNothing() throws {
-        let (stores, server) = ([try TemporaryStore(), try TemporaryStore()], try address(.local))
+        let stores = [try TemporaryStore(), try TemporaryStore()]
+        let server = try address(.local)
         let contexts = try stores.map { try $0.open(Clip.self) }
         var random = SplitMix64(seed: 1)
-        var (made, kills) = (0, 0)
+        var made = 0
+        var kills = 0
         func video(_ number: Int) -> Data { Data(count: 2_200_000, seed: number) }
         var checked: [Set<String>] = [[], []]
         func check(_ side: Int) throws {

@@ -157,7 +157,8 @@ enum Rule: CaseIterable {
             waits += list.hiddenCount
             list.reorder(list.elements.reversed())
             #expect(try await pair.settled().filter { $0 != " " }.replacing("B", with: "") == "CA")
-            #expect(try list.elements.count == 3 && key(pair.card("B", on: pair.other)) == original)
+            #expect(list.elements.count == 3)
+            #expect(try key(pair.card("B", on: pair.other)) == original)
         }
         #expect(waits > 0)
     }
@@ -227,7 +228,8 @@ enum Rule: CaseIterable {
     @Test(arguments: Rule.allCases) func backfillSettlesTiesOnEveryDevice(rule: Rule) async throws {
         let pair = try await Pair(rule, .direct, "A B C D")
         for (card, index) in zip(try pair.list(pair.one).elements, [0, 1, 1, 5]) {
-            (card.position, card.sortIndex) = ("", Int64(index))
+            card.position = ""
+            card.sortIndex = Int64(index)
         }
         try await pair.cloud.settle()
         let shown = try pair.list(pair.other).elements.names

@@ -49,7 +49,8 @@ final class Switched: SyncServer {
 
     @Test(arguments: Kind.available) func savesTravelByThemselvesAndAreAnnounced(kind: Kind) async throws {
         let server = try kind.make()
-        let (one, other) = (try Device(server), try Device(server))
+        let one = try Device(server)
+        let other = try Device(server)
         var events = other.engine.events.makeAsyncIterator()
         try await Device.running([one, other]) {
             let ours = try one.context.saved(Note("first"))
@@ -69,10 +70,8 @@ final class Switched: SyncServer {
 
     @Test func anotherProcessesSaveAndUploadAreNoticed() async throws {
         let file = try TemporaryStore().url
-        let (one, other) = (
-            try Device(LocalSyncServer(url: file), model: Clip.self),
-            try Device(LocalSyncServer(url: file), model: Clip.self)
-        )
+        let one = try Device(LocalSyncServer(url: file), model: Clip.self)
+        let other = try Device(LocalSyncServer(url: file), model: Clip.self)
         try await Device.running([one, other]) {
             for count in 1...2 {
                 _ = try Worker("clip", one.store.url.path, "\(count)").finish()
@@ -83,7 +82,8 @@ final class Switched: SyncServer {
 
     @Test func aServerWithOnlyTheRequiredMethodsIsPolled() async throws {
         let server = Intercepted(base: try LocalSyncServer()) { try await $0() }
-        let (one, other) = (try Device(server), try Device(server, pollInterval: .milliseconds(20)))
+        let one = try Device(server)
+        let other = try Device(server, pollInterval: .milliseconds(20))
         try await Device.running([other]) {
             for count in 1...2 {
                 one.context.insert(Note("polled"))
@@ -95,7 +95,8 @@ final class Switched: SyncServer {
 
     @Test(arguments: Kind.available) func anIdleEngineMakesNoCalls(kind: Kind) async throws {
         let server = Switched(try kind.make())
-        let (idle, busy) = (try Device(server), try Device(kind.make()))
+        let idle = try Device(server)
+        let busy = try Device(kind.make())
         let start = ContinuousClock.now
         try await Device.running([idle]) {
             for await _ in server.waits.stream { break }
@@ -160,7 +161,8 @@ final class Switched: SyncServer {
 
     @Test func aBadRecordIsListedAndStopsNothing() async throws {
         let server = try LocalSyncServer()
-        let (one, other) = (try Device(server), try Device(server))
+        let one = try Device(server)
+        let other = try Device(server)
         try await Device.running([one, other]) {
             let big = try one.context.saved(Note(String(repeating: "x", count: SyncRecord.sizeLimit)))
             try await one.until { one.engine.status.problems.map(\.property) == ["title"] }
@@ -172,7 +174,8 @@ final class Switched: SyncServer {
 
     @Test(arguments: Kind.available) func progressHasATotalInBothDirections(kind: Kind) async throws {
         let server = try kind.make()
-        let (one, other) = (try Device(server), try Device(server))
+        let one = try Device(server)
+        let other = try Device(server)
         for _ in 0..<450 { one.context.insert(Note("")) }
         try one.context.save()
         let seen = Mutex<[Int]>([])

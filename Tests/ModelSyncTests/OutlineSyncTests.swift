@@ -63,7 +63,8 @@ import Testing
                 let rows = outline.rows()
                 try #require(try rows.count == device.context.all(Folder.self).count, "seed \(seed)")
                 let picks = (0..<2).map { _ in Int(random.next() % UInt64(rows.count)) }
-                let (node, other) = (rows[picks[0]].element, rows[picks[1]].element)
+                let node = rows[picks[0]].element
+                let other = rows[picks[1]].element
                 switch random.next() % 12 {
                 case 0: try await device.push()
                 case 1: try await device.pull(limit: 3)
@@ -85,5 +86,21 @@ import Testing
             cycles += outlines[0].repair().count
         }
         #expect(cycles > 0)
+    }
+
+    @Test(arguments: Rule.allCases) func aRowDraggedToTheTopAndUnderAHeadingShowsOnce(rule: Rule) async throws
+    {
+        let cloud = rule.cloud(seed: 1)
+        let devices = try await makeDevices(2, in: cloud, seed: 1, names: ["top", "A", "B"])
+        let sections = devices.map {
+            let headings = OrderedList(in: $0.context, by: \Folder.position).filter { $0.superitem == nil }
+            return OrderedSections(headings, leading: headings.first) { $0.$links }
+        }
+        sections[0].headings[0].$links.append(Folder("n"))
+        try await cloud.settle()
+        sections[0].move(fromOffsets: [1], toOffset: 0, in: sections[0].rows())
+        sections[1].move(fromOffsets: [1], toOffset: 3, in: sections[1].rows())
+        try await cloud.settle()
+        #expect(sections.map { $0.rows().count } == [3, 3])
     }
 }

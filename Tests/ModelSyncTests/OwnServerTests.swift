@@ -76,6 +76,7 @@ import Testing
     @Test func aClientCannotAskForTooMuch() throws {
         let request = try JSONDecoder().decode(
             ChangeRequest.self, from: Data(#"{"limit":9999999,"pollInterval":1e300}"#.utf8))
-        #expect(request.limit == SyncRecord.batchLimit && request.pollInterval == .seconds(60))
+        #expect(request.limit == SyncRecord.batchLimit)
+        #expect(request.pollInterval == .seconds(60))
     }
 }

@@ -53,7 +53,8 @@ private struct Damaging: SyncServer {
     @Test(arguments: [true, false], [1, 20]) func aCopiedStoreDoublesNothingAndRevertsNothing(
         hasEngine: Bool, edits: Int
     ) async throws {
-        let (server, store) = (try LocalSyncServer(), try TemporaryStore())
+        let server = try LocalSyncServer()
+        let store = try TemporaryStore()
         var context = try store.open(Note.self)
         if hasEngine {
             let device = try Device(server, store: store)
@@ -98,12 +99,14 @@ private struct Damaging: SyncServer {
     @Test func aRestoredServerIsFoundAndALateDeviceRevertsNothing() async throws {
         let home = try TemporaryStore()
         let server = try LocalSyncServer(url: home.folder.appending(path: "server"))
-        let (early, late) = (try Device(server), try Device(server))
+        let early = try Device(server)
+        let late = try Device(server)
         let note = try early.context.saved(Note("start"))
         try await early.sync()
         let backup = try home.copy(of: "server")
         for title in ["lost", "lost too"] {
-            (note.title, note.count) = (title, 7)
+            note.title = title
+            note.count = 7
             for device in [early, late] { try await device.sync() }
         }
         // A new device writes past the lost changes, so that their numbers are in use again.
@@ -157,7 +160,8 @@ private struct Damaging: SyncServer {
 
     @Test func aCascadeReachesARecordThatIsTooLargeToSend() async throws {
         let server = try LocalSyncServer()
-        let (one, other) = (try Device(server, model: Board.self), try Device(server, model: Board.self))
+        let one = try Device(server, model: Board.self)
+        let other = try Device(server, model: Board.self)
         let board = try one.context.saved(Board())
         board.children = [Card("small")]
         for device in [one, other] { try await device.sync() }
@@ -241,7 +245,8 @@ private struct Damaging: SyncServer {
     @Test(arguments: Kind.available) func aNewDeviceSkipsTheDeletedPast(kind: Kind) async throws {
         let server = try kind.make()
         let one = try Device(server, model: Board.self)
-        let (gone, kept) = (try one.context.saved(Board("gone")), try one.context.saved(Board("kept")))
+        let gone = try one.context.saved(Board("gone"))
+        let kept = try one.context.saved(Board("kept"))
         gone.cards = (0..<30).map { Card("\($0)") }
         try await one.sync()
         one.context.delete(gone)

@@ -46,9 +46,8 @@ import WorkerSupport
     ) async throws {
         for (isBackwards, knowsServersCopy) in [(false, true), (true, true), (false, false)] {
             let server = try LocalSyncServer()
-            let (owner, reader) = (
-                try Device(server, model: Board.self), try Device(ReadOnly(base: server), model: Board.self)
-            )
+            let owner = try Device(server, model: Board.self)
+            let reader = try Device(ReadOnly(base: server), model: Board.self)
             try owner.context.saved(Board("P"))[form] = ["A", "B", "C"].map(Card.init)
             for device in [owner, reader] { try await device.sync() }
             let board = try reader.context.only(Board.self)
@@ -72,7 +71,10 @@ import WorkerSupport
             for problem in isBackwards ? problems.reversed() : problems { try reader.engine.revert(problem) }
             if knowsServersCopy { #expect(try text(reader, form) == "P: a B C, 3 cards") }
             #expect(
-                reader.engine.status.problems.isEmpty && reader.engine.status.waiting == 0,
+                reader.engine.status.problems.isEmpty,
+                "\(isBackwards) \(knowsServersCopy)")
+            #expect(
+                reader.engine.status.waiting == 0,
                 "\(isBackwards) \(knowsServersCopy)")
             #expect(try await reader.sync()[0] == 0)
             #expect(try text(reader, form) == "P: a B C, 3 cards")

@@ -42,7 +42,8 @@ import Testing
 
     init() async throws {
         server = try LocalSyncServer()
-        (one, other) = (try Device(server, model: V1.Item.self), try Device(server, model: V1.Item.self))
+        one = try Device(server, model: V1.Item.self)
+        other = try Device(server, model: V1.Item.self)
         try one.context.saved(V1.Item()).title = "old"
         for device in [one, other] { try await device.sync() }
     }
@@ -61,7 +62,8 @@ import Testing
     @Test func bothVersionsSeeEachOthersEdits() async throws {
         let newer = try Device(server, model: V2.Item.self)
         try await newer.sync()
-        let (old, new) = (try one.context.only(V1.Item.self), try newer.context.only(V2.Item.self))
+        let old = try one.context.only(V1.Item.self)
+        let new = try newer.context.only(V2.Item.self)
         #expect(new.name == "old")
         new.name = "from new"
         for device in [newer, one] { try await device.sync() }
@@ -85,7 +87,8 @@ import Testing
         let third = try Device(server, store: one.store, model: V3.Item.self)
         let item = try third.context.only(V3.Item.self)
         #expect([item.heading, item.title] == ["old", "new"])
-        (item.heading, item.title) = ("third", "unrelated")
+        item.heading = "third"
+        item.title = "unrelated"
         for device in [third, other] { try await device.sync() }
         #expect(try other.context.only(V1.Item.self).title == "third")
     }

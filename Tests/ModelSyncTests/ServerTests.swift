@@ -27,23 +27,28 @@ import Testing
         let server = try kind.make()
         let store = try TemporaryStore()
         let sent = Note("\u{301}\"\0\u{FFFF}🧭")
-        (sent.count, sent.huge, sent.real, sent.file, sent.topics) = (
-            .min + 1, .max, -0.0, Data([0, 255]), [Topic()]
-        )
+        sent.count = .min + 1
+        sent.huge = .max
+        sent.real = -0.0
+        sent.file = Data([0, 255])
+        sent.topics = [Topic()]
         try store.open(Note.self).saved(sent)
         #expect(try await Device(server, store: store).sync() == [3, 0])
         let other = try Device(server)
         #expect(try await other.sync() == [0, 3])
         let note = try other.context.only(Note.self)
-        #expect(
-            note.title == sent.title && note.count == .min + 1 && note.huge == .max
-                && note.real.sign == .minus)
-        #expect(note.file == Data([0, 255]) && note.topics?.first?.notes == [note])
+        #expect(note.title == sent.title)
+        #expect(note.count == .min + 1)
+        #expect(note.huge == .max)
+        #expect(note.real.sign == .minus)
+        #expect(note.file == Data([0, 255]))
+        #expect(note.topics?.first?.notes == [note])
         #expect(try await other.sync() == [0, 0])
     }
 
     func twoDevices(_ server: any SyncServer) async throws -> (Device, Note, Device, Note) {
-        let (one, other) = (try Device(server), try Device(server))
+        let one = try Device(server)
+        let other = try Device(server)
         let note = try one.context.saved(Note("start"))
         try await one.sync()
         try await other.sync()
@@ -52,11 +57,17 @@ import Testing
 
     @Test(arguments: Kind.available) func editsMergeByFieldAndTheLaterEditWins(kind: Kind) async throws {
         let (one, ours, other, theirs) = try await twoDevices(kind.make())
-        (ours.title, ours.count) = ("first", 1)
-        (theirs.title, theirs.real) = ("second", 2)
+        ours.title = "first"
+        ours.count = 1
+        theirs.title = "second"
+        theirs.real = 2
         for device in [one, other] { try device.context.save() }
         for device in [other, one, other] { try await device.sync() }
-        for note in [ours, theirs] { #expect(note.title == "second" && note.count == 1 && note.real == 2) }
+        for note in [ours, theirs] {
+            #expect(note.title == "second")
+            #expect(note.count == 1)
+            #expect(note.real == 2)
+        }
     }
 
     @Test(arguments: Kind.available, [true, false]) func aDeletionWinsOverAnEdit(kind: Kind, isFirst: Bool)
@@ -103,7 +114,8 @@ import Testing
 
     @Test(arguments: Kind.available) func badRecordsAreNamedAndBlockNothing(kind: Kind) async throws {
         let server = try kind.make()
-        let (one, other) = (try Device(server), try Device(server))
+        let one = try Device(server)
+        let other = try Device(server)
         let big = try one.context.saved(Note(String(repeating: "x", count: SyncRecord.sizeLimit)))
         one.context.insert(Note("small"))
         #expect(await one.failure()?.description.contains("this Note is too large") == true)
@@ -114,9 +126,8 @@ import Testing
             SyncRecord(name: "mistyped", revision: nil, body: Data(body.utf8)),
         ])
         let problems = await other.failure()?.recordProblems
-        #expect(
-            problems?["junk"]?.contains("malformed") == true
-                && problems?["mistyped"]?.contains("Note.count") == true)
+        #expect(problems?["junk"]?.contains("malformed") == true)
+        #expect(problems?["mistyped"]?.contains("Note.count") == true)
         #expect(try other.titles == ["small"])
         big.title = "shrunk"
         #expect(await one.failure()?.recordProblems.count == 2)

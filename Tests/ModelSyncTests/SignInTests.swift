@@ -49,7 +49,8 @@ import WorkerSupport
         let server = CouchDBSyncServer(
             url: try #require(URL(string: address)), allowsPlainHTTP: allowsPlainHTTP)
         guard case .failure(let error) = server.client.database else { return nil }
-        #expect(error.kind == .misconfigured && !"\(error) \(server)".contains("4711"))
+        #expect(error.kind == .misconfigured)
+        #expect(!"\(error) \(server)".contains("4711"))
         return error
     }
 
@@ -90,7 +91,9 @@ import WorkerSupport
     }
 
     @Test func aCertificateThatIsNotTrustedIsNamed() async throws {
-        let (folder, process, output) = (try TemporaryStore().folder, Process(), Pipe())
+        let folder = try TemporaryStore().folder
+        let process = Process()
+        let output = Pipe()
         process.executableURL = URL(filePath: "/bin/sh")
         process.currentDirectoryURL = folder
         process.arguments = [
@@ -98,7 +101,8 @@ import WorkerSupport
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout key -out cert"
                 + " && exec openssl s_server -www -accept 127.0.0.1:0 -key key -cert cert",
         ]
-        (process.standardOutput, process.standardError) = (output, FileHandle.nullDevice)
+        process.standardOutput = output
+        process.standardError = FileHandle.nullDevice
         try process.run()
         defer { kill(process.processIdentifier, SIGKILL) }
         var text = ""
@@ -111,7 +115,8 @@ import WorkerSupport
         let server = CouchDBSyncServer(
             url: try #require(URL(string: "https://\(address)/db")), timeout: .seconds(600))
         let error = await #expect(throws: SyncError.self) { try await server.identity() }
-        #expect(error?.kind == .misconfigured && error?.description.contains("certificate") == true)
+        #expect(error?.kind == .misconfigured)
+        #expect(error?.description.contains("certificate") == true)
     }
 
     @Test func aHeaderStaysOneHeader() async throws {
@@ -139,7 +144,8 @@ import WorkerSupport
             let error = await #expect(throws: SyncError.self) {
                 try await server.upload([SyncRecord(name: "a", revision: nil, body: Data("{}".utf8))])
             }
-            #expect(error?.kind == .unauthorized && error?.description.contains(wrong) == false)
+            #expect(error?.kind == .unauthorized)
+            #expect(error?.description.contains(wrong) == false)
         }
     }
 

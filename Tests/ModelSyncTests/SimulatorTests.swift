@@ -12,7 +12,8 @@ import Testing
 
     func contextOfEndedCloud(with text: String) async throws -> ModelContext {
         let cloud = SimulatedCloud(seed: 1)
-        let (first, second) = (try cloud.makeDevice(for: Memo.self), try cloud.makeDevice(for: Memo.self))
+        let first = try cloud.makeDevice(for: Memo.self)
+        let second = try cloud.makeDevice(for: Memo.self)
         first.context.insert(Memo(text))
         try await cloud.settle()
         return second.context

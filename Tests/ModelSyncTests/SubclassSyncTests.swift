@@ -24,7 +24,7 @@ import Testing
 
 @Model private class Quote: Line {
     var source: String = "unknown"
-    var mark: UUID = UUID()
+    var mark = UUID()
     override init(_ text: String) { super.init(text) }
 }
 
@@ -32,6 +32,17 @@ import Testing
     static var syncIdentity: [PartialKeyPath<Motto>] { [\.text] }
 
     override init(_ text: String) { super.init(text) }
+}
+
+@Model private class Tag: SyncedModel {
+    static var syncIdentity: [PartialKeyPath<Tag>] { [\.name] }
+
+    var name: String = ""
+    init(_ name: String) { self.name = name }
+}
+
+@Model private final class Label: Tag {
+    override init(_ name: String) { super.init(name) }
 }
 
 @MainActor @Suite struct SubclassSyncTests {
@@ -166,5 +177,17 @@ import Testing
         #expect(try labels(on: devices[2], isLinked) == shown)
         #expect(try labels(on: tablet, isLinked) == shown.filter { $0.hasPrefix("Line") })
         #expect(try labels(on: cloud.upgrade(tablet, to: new), isLinked) == shown)
+    }
+
+    @Test func aSubclassInheritsAnIdentity() async throws {
+        let devices = try (0..<2).map { _ in try cloud.makeDevice(for: Label.self) }
+        for device in devices {
+            for tag in [Tag("a"), Label("b")] { device.context.insert(tag) }
+        }
+        try await cloud.settle()
+        #expect(
+            try devices.map { try $0.context.all(Tag.self).map(\.name).sorted() } == [
+                ["a", "b"], ["a", "b"],
+            ])
     }
 }

@@ -33,7 +33,8 @@ struct Device {
         pollInterval: Duration = .seconds(3_600)
     ) throws {
         var options = SyncEngine.Options()
-        (options.pollInterval, options.longestPause) = (pollInterval, .milliseconds(300))
+        options.pollInterval = pollInterval
+        options.longestPause = .milliseconds(300)
         self.store = try store ?? TemporaryStore()
         context = try self.store.open(model)
         engine = try SyncEngine(container: context.container, server: server, options: options)

@@ -91,7 +91,8 @@ final class TransportHistory {
 
     /// Returns whether the device then reports nothing waiting, and no problem.
     private func sync(_ device: Device, _ step: Int) async throws -> Bool {
-        let (trouble, choice) = (number(6), number(1_000))
+        let trouble = number(6)
+        let choice = number(1_000)
         let isEdited = Atomic(false)
         if trouble == 0 { try device.hideFiles(true) }
         server.allowedPieces.store(trouble == 1 ? choice % 3 : .max, ordering: .relaxed)

@@ -59,7 +59,9 @@ extension Device {
         try await other.sync()
         try one.hideFiles(false)
         for device in [one, other] { try await device.sync() }
-        #expect(try clip.video == video && other.clips == one.clips && one.engine.status.problems.isEmpty)
+        #expect(clip.video == video)
+        #expect(try other.clips == one.clips)
+        #expect(one.engine.status.problems.isEmpty)
     }
 
     @Test(arguments: [true, false]) func aSaveDuringAnUploadLeavesNoHalfValue(deletesTwin: Bool) async throws
@@ -150,7 +152,8 @@ extension Device {
         #expect(server.takeBytes() < 5_000)
         #expect(try await one.engine.sync().largeValueBytes == LargeValue.pieceSize)
         try await other.sync()
-        #expect(try other.clips == one.clips && other.engine.status.problems.isEmpty)
+        #expect(try other.clips == one.clips)
+        #expect(other.engine.status.problems.isEmpty)
     }
 
     @Test(arguments: Kind.available) func runningDevicesMendALostValue(kind: Kind) async throws {

@@ -111,7 +111,8 @@ import Testing
         waiting.item = card
         fixture.list.append(card)
         try fixture.expect("A S")
-        #expect(waiting.container == nil && waiting.modelContext != nil)
+        #expect(waiting.container == nil)
+        #expect(waiting.modelContext != nil)
     }
 
     @Test(
@@ -161,6 +162,7 @@ import Testing
             board.children = [Card](named: "A B")
             return board.children.map(\.position)
         }
-        #expect(keys[0] == keys[1] && keys[0] != keys[2])
+        #expect(keys[0] == keys[1])
+        #expect(keys[0] != keys[2])
     }
 }

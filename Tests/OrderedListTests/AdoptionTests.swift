@@ -92,7 +92,9 @@ import Testing
         let recipe = try context.saved(Shipped.Recipe())
         for (name, index, seconds) in [("D", 5, 30.5), ("B", 1, -2), ("A", 0, -7), ("C", 1, 30.25)] {
             let step = try context.saved(Shipped.Step())
-            (step.name, step.sortIndex, step.recipe) = (name, index, recipe)
+            step.name = name
+            step.sortIndex = index
+            step.recipe = recipe
             step.created = Date(timeIntervalSinceReferenceDate: seconds)
         }
         try context.save()
@@ -103,7 +105,8 @@ import Testing
         let context = try store.open(ByIndex.Recipe.self)
         let recipe = try context.only(ByIndex.Recipe.self)
         let shown = recipe.ordered.map(\.name).joined()
-        #expect(["ABCD", "ACBD"].contains(shown) && !context.hasChanges)
+        #expect(["ABCD", "ACBD"].contains(shown))
+        #expect(!context.hasChanges)
         recipe.$ordered.move(fromOffsets: [3], toOffset: 0)
         #expect(context.changedModelsArray.count == 1)
         try context.save()
@@ -129,9 +132,9 @@ import Testing
             let item = try context.saved(Shipped.Item())
             for (name, order) in [("C", 8), ("A", Int.min / 2), ("B", 7)] {
                 let entry = try context.saved(Shipped.OrderedSubItem())
-                (entry.order, entry.container, entry.item) = (
-                    order, item, try context.saved(Shipped.SubItem())
-                )
+                entry.order = order
+                entry.container = item
+                entry.item = try context.saved(Shipped.SubItem())
                 entry.item?.name = name
             }
             try context.save()

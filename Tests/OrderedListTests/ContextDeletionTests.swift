@@ -160,9 +160,8 @@ import Testing
         throws
     {
         let fixture = try ListFixture(form, "A B C")
-        let (first, second) = (
-            ModelContext(fixture.context.container), ModelContext(fixture.context.container)
-        )
+        let first = ModelContext(fixture.context.container)
+        let second = ModelContext(fixture.context.container)
         let board = try first.only(Board.self)
         #expect(form == .direct ? board.storedChildren?.count == 3 : board.orderedCards?.count == 3)
         let card = try second.only(Card.self) { $0.name == "A" }

@@ -107,4 +107,14 @@ import Testing
         try fixture.expect("B")
         #expect(try fixture.context.all(Card.self).contains { $0.name == "A" })
     }
+
+    @Test(arguments: Form.allCases, Form.allCases) func aDecodedRowLeavesItsListOfAnyProperty(
+        from: Form, to: Form
+    ) throws {
+        let fixture = try ListFixture(from, "A B")
+        let other = try fixture.context.saved(Board("Q"))
+        try other.list(to).move(ids: decoded([fixture.list.entries[0].id]), before: nil)
+        #expect(fixture.array.names == "B")
+        #expect(other[to].names == "A")
+    }
 }

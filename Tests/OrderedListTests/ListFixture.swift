@@ -70,7 +70,8 @@ final class ListFixture {
             entry?.position = key
             entry?.order = legacy ?? .min
         }
-        (card.position, card.sortIndex) = (key, legacy)
+        card.position = key
+        card.sortIndex = legacy
         set(card.superitem)
         set(card.pin)
         set(card.shares?.first)

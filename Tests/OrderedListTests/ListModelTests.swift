@@ -20,7 +20,8 @@ import Testing
         var lastName = 0
 
         init(_ form: Form, size: Int) throws {
-            (self.form, self.size) = (form, size)
+            self.form = form
+            self.size = size
             store = try TemporaryStore()
             context = try store.open(Board.self)
             boards = try [context.saved(Board("0")), context.saved(Board("1"))]
@@ -70,7 +71,8 @@ import Testing
         func editDuringAnotherSave() throws {
             try context.save()
             let side = number(0...1)
-            let (arrival, new) = (newCards()[0], newCards())
+            let arrival = newCards()[0]
+            let new = newCards()
             let other = ModelContext(context.container)
             let list = try other.only(Board.self) { $0.name == "\(side)" }.list(form)
             func edit(_ cards: inout [Card]) throws {

@@ -91,7 +91,8 @@ extension ModelContext {
 
     @Test func anItemWhoseRemovalWasRedoneCanStillJoinAnotherList() throws {
         let fixture = try ListFixture(.cascading, "A B")
-        let (manager, card) = (fixture.context.startUndo(), try fixture.card("A"))
+        let manager = fixture.context.startUndo()
+        let card = try fixture.card("A")
         fixture.list.remove(card)
         manager.undo()
         try fixture.context.save()
@@ -162,9 +163,8 @@ extension ModelContext {
             let list = boards[Int(random.next() % 6) % boards.count].list(
                 Form.allCases[Int((seed + random.next() % 2) % 4)])
             let listed = boards.flatMap { board in Form.allCases.flatMap { board[$0] } }
-            let (card, offset) = (
-                listed.randomElement(using: &random), Int.random(in: 0...list.elements.count, using: &random)
-            )
+            let card = listed.randomElement(using: &random)
+            let offset = Int.random(in: 0...list.elements.count, using: &random)
             let depth = manager.undoCount
             let choice = random.next() % 11
             switch choice {

@@ -122,10 +122,8 @@ import Testing
         let owner = try context.only(Document.self)
         #expect(owner.$parts.page(limit: 2).nextPage?.map(\.label) == ["Repair c", "Cluster d"])
         let cluster = try context.only(Cluster.self)
-        let sections = OrderedSections(OrderedList(in: context, by: \Cluster.position), leading: owner.$parts)
-        { $0.$members }
-        let rows = sections.rows()
-        sections.move(fromOffsets: [2], toOffset: rows.count, in: rows)
+        let sections = OrderedSections(OrderedList(in: context, by: \Cluster.position)) { $0.$members }
+        sections.move(ids: [owner.$parts.entries[2].id], under: sections.headings.entries[0].id, before: nil)
         #expect(cluster.members.map(\.label) == ["Repair c"])
 
         let tree = try Fixture(isLinked: true)

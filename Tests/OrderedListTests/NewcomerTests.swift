@@ -78,7 +78,8 @@ import Testing
 
     @Test func aRowThatLeavesAndComesBackKeepsItsPlace() throws {
         let fixture = try ListFixture(.direct, "A B C")
-        let (card, other) = (fixture.array[0], try fixture.context.saved(Board("Q")))
+        let card = fixture.array[0]
+        let other = try fixture.context.saved(Board("Q"))
         card.board = other
         #expect(other.children.names == "A")
         card.board = fixture.board
@@ -184,6 +185,7 @@ import Testing
         for name in ["A", "B"] { _ = child(name, of: fixture) }
         let cards = fixture.array
         if byArray { fixture.array = cards } else { fixture.list.reorder(cards) }
-        #expect(!cards[0].position.isEmpty && cards[0].position < cards[1].position)
+        #expect(!cards[0].position.isEmpty)
+        #expect(cards[0].position < cards[1].position)
     }
 }

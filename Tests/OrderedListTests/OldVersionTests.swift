@@ -14,7 +14,8 @@ import Testing
             let board = try context.saved(Board())
             func appendAsOld(_ name: String, index: Int64) throws {
                 let card = try context.saved(Card(name))
-                (card.sortIndex, card.board) = (index, board)
+                card.sortIndex = index
+                card.board = board
                 try context.save()
             }
             for index in 0..<legacyCount { try appendAsOld("\(index + 1)", index: Int64(index)) }
@@ -42,7 +43,9 @@ import Testing
         let list = [post.$wide, post.$narrow, post.$real][type]
         let first = try context.saved(Label("1"))
         if startsWithLegacy {
-            (first.wide, first.narrow, first.real) = (3, 3, 3)
+            first.wide = 3
+            first.narrow = 3
+            first.real = 3
             first[keyPath: [\Label.wideOwner, \.narrowOwner, \.realOwner][type]] = post
             try context.save()
         } else {

@@ -106,6 +106,27 @@ private struct NaiveTree {
         for seed in Self.seeds { try seed % 2 == 0 ? rewire(Folder.self, seed) : rewire(Twig.self, seed) }
     }
 
+    @Test func aZoomedOutlineRefusesAParentOutsideIt() throws {
+        let context = try ModelContext.inMemory(Twig.self)
+        let twigs = ["a", "b", "c"].map(Twig.init)
+        let whole = Twig.outline(in: context, under: nil)
+        whole.roots.append(contentsOf: twigs)
+        whole.indent(twigs[1])
+        #expect(!Twig.outline(in: context, under: twigs[0]).move([twigs[1]], under: twigs[2], before: nil))
+        #expect(text(whole) == ["a", "-b", "c"])
+    }
+
+    @Test func aDropAboveARowThatHasGoneFollowsTheRowAbove() throws {
+        let context = try ModelContext.inMemory(Twig.self)
+        let outline = Twig.outline(in: context, under: nil)
+        outline.roots.append(contentsOf: ["a", "b", "c", "d"].map(Twig.init))
+        let rows = outline.rows()
+        outline.delete([rows[1].element])
+        try context.save()
+        outline.move(fromOffsets: [3], toOffset: 1, in: rows)
+        #expect(text(outline) == ["a", "d", "c"])
+    }
+
     private func text<Node: TreeNode>(_ outline: OrderedOutline<Node>) -> [String] {
         outline.rows().map { String(repeating: "-", count: $0.depth) + $0.element.name }
     }

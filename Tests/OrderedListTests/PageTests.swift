@@ -44,6 +44,17 @@ import Testing
             ])
     }
 
+    @Test(arguments: Form.allCases) func aRowDroppedAtAPagesEdgeIsNotInItsNeighbor(form: Form) throws {
+        let fixture = try ListFixture(form, "A B C D E F")
+        let first = fixture.list.page(limit: 3)
+        let last = fixture.list.lastPage(limit: 2)
+        #expect(first.elements.names + " " + last.elements.names == "A B C E F")
+        first.move(fromOffsets: [0], toOffset: 3)
+        last.move(fromOffsets: [1], toOffset: 0)
+        #expect(first.nextPage?.elements.names == "D F E")
+        #expect(last.previousPage?.elements.names == "A D")
+    }
+
     @Test(arguments: Form.allCases, 0..<4) func theNextPageOutlastsTheLastRow(form: Form, way: Int) throws {
         let fixture = try ListFixture(form, "A B C D E F")
         let page = fixture.list.page(limit: 3)

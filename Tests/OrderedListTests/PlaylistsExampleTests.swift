@@ -59,7 +59,8 @@ import Testing
         }
         func shown() -> [String] { rows().map { "\($0.depth) \($0.element.name)" } }
         for name in ["Jazz", "Bebop", "Rock"] { outline.roots.append(Genre(name: name)) }
-        let (jazz, bebop) = (rows()[0].element, rows()[1].element)
+        let jazz = rows()[0].element
+        let bebop = rows()[1].element
 
         jazz.isExpanded = false
         outline.indentAndReveal([bebop])

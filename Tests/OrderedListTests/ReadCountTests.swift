@@ -45,7 +45,8 @@ struct CountedIndex: Codable, LegacyPosition {
         for index in 0..<2 * Self.count {
             let frame = Frame()
             context.insert(frame)
-            (frame.index, frame.roll) = (CountedIndex(value: Int64(index)), rolls[index % 2])
+            frame.index = CountedIndex(value: Int64(index))
+            frame.roll = rolls[index % 2]
         }
         try context.save()
         self.context = context
@@ -64,7 +65,8 @@ struct CountedIndex: Codable, LegacyPosition {
 
     @Test(.disabled(if: Runtime.isApplesKind, "Apple's store does not report every change"))
     func editsAndSavesReadOnlyTheirOwnRows() throws {
-        let (roll, list) = (rolls[0], rolls[0].$frames)
+        let roll = rolls[0]
+        let list = rolls[0].$frames
         let count = try reads {
             for step in 1...10 {
                 list.move(fromOffsets: [step], toOffset: 70 * step)
@@ -85,7 +87,8 @@ struct CountedIndex: Codable, LegacyPosition {
         var array = list.elements
         let steps = Runtime.isApplesKind ? 40 : 1_500
         for step in 0..<steps {
-            let (frame, offset) = (Frame(), step * 7_919 % (step % 3 == 0 ? array.count : 50))
+            let frame = Frame()
+            let offset = step * 7_919 % (step % 3 == 0 ? array.count : 50)
             list.insert(frame, at: offset)
             array.insert(frame, at: offset)
         }

@@ -56,7 +56,8 @@ import Testing
 
     @Test func aChildsViewOfItsOwnerIsRefreshedToo() throws {
         let fixture = try ListFixture(.direct, "A")
-        let (card, other) = (fixture.array[0], try fixture.context.saved(Board("Q")))
+        let card = fixture.array[0]
+        let other = try fixture.context.saved(Board("Q"))
         let view = Change { _ = card.board }
         other.children.append(card)
         #expect(view.hasHappened)
@@ -64,7 +65,8 @@ import Testing
 
     @Test func anIndexedListIsRefreshedWithoutBeingLoaded() throws {
         let context = try ModelContext.inMemory(Log.self)
-        let (old, new) = (try context.saved(Log()), try context.saved(Log()))
+        let old = try context.saved(Log())
+        let new = try context.saved(Log())
         var shown = views(of: old.$lines)
         old.$lines.append(Line())
         #expect(shown.allSatisfy { $0.hasHappened })
@@ -80,7 +82,8 @@ import Testing
         var shown = views(of: all)
         all.append(contentsOf: [Folder("A"), Folder("B")])
         #expect(shown.allSatisfy { $0.hasHappened })
-        let (outline, folders) = (try context.outline(), all.elements)
+        let outline = try context.outline()
+        let folders = all.elements
         shown =
             views(of: outline.children(of: folders[0])) + views(of: folders[0].$folders) + [
                 Change { _ = outline.rows() }

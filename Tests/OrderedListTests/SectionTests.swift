@@ -15,10 +15,10 @@ import Testing
             board[form] = [Card](named: rows)
             return board
         }
-        let list = OrderedList(in: fixture.context, by: \Board.position).filter { $0.name != "P" }
+        let list = OrderedList(in: fixture.context, by: \Board.position).filter { leading || $0.name != "P" }
         list.append(contentsOf: [fixture.board] + headings)
         try fixture.context.save()
-        return (fixture, Sections(list, leading: leading ? fixture.list : nil) { $0.list(form) })
+        return (fixture, Sections(list, leading: leading ? fixture.board : nil) { $0.list(form) })
     }
 
     func text(_ rows: [Sections.Row]) -> String {
@@ -98,14 +98,22 @@ import Testing
         #expect(text(sections.rows()) == "AabCxd")
     }
 
-    @Test func rowsMoveBetweenListsOfDifferentProperties() throws {
-        let (fixture, plain) = try make(.cascading)
-        let sections = Sections(plain.headings, leading: fixture.board.$children) { $0.$cards }
-        sections.move(fromOffsets: [1, 5], toOffset: 0, in: sections.rows())
-        try fixture.finishRemovals()
-        sections.move(
-            ids: [fixture.board.$children.entries[0].id], under: sections.headings.entries[1].id, before: nil)
-        try fixture.context.save()
-        #expect(text(sections.rows()) == "cAbBaCd")
+    @Test(arguments: Form.allCases) func aDropUnderAHeadingThatHasLeftMovesNothing(form: Form) throws {
+        let (fixture, all) = try make(form)
+        let sections = Sections(all.headings.filter { $0.name != "gone" }, leading: fixture.board) {
+            $0.list(form)
+        }
+        let rows = sections.rows()
+        sections.headings[2].name = "gone"
+        sections.move(fromOffsets: [0], toOffset: 7, in: rows)
+        #expect(text(sections.rows()) == "xAabB")
+    }
+
+    @Test(arguments: Form.allCases) func aSelectionArrivesInTheOrderThatItShowedIn(form: Form) throws {
+        let (fixture, sections) = try make(form)
+        let selection = Set(
+            fixture.list.entries.map(\.id) + sections.headings.flatMap { $0.list(form).entries.map(\.id) })
+        sections.move(ids: selection, under: sections.headings.entries[1].id, before: nil)
+        #expect(text(sections.rows()) == "ABxabcdC")
     }
 }

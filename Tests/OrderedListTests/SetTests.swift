@@ -19,7 +19,9 @@ import Testing
     func double() {
         let entry = Post.OrderedLabel()
         context.insert(entry)
-        (entry.order, entry.item, entry.container) = (.max - 9, labels[0], post)
+        entry.order = .max - 9
+        entry.item = labels[0]
+        entry.container = post
     }
 
     @Test func addingAgainMovesAndOtherListsKeepTheItem() throws {

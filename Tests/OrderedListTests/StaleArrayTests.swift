@@ -116,7 +116,8 @@ import Testing
         let fixture = try ListFixture(form, "A B")
         let other = try fixture.context.saved(Board("Q"))
         other[form] = [Card](named: "X Y")
-        let (first, second) = (fixture.array, other[form])
+        let first = fixture.array
+        let second = other[form]
         try fixture.context.save()
         fixture.array = second
         other[form] = first

@@ -94,7 +94,9 @@ import Testing
         #expect(new[0].modelContext == nil)
         list.remove(cards[2])
         list.delete(cards[0])
-        #expect(cards[2].position == "" && !cards[2].isDeleted && cards[0].isDeleted)
+        #expect(cards[2].position == "")
+        #expect(!cards[2].isDeleted)
+        #expect(cards[0].isDeleted)
         #expect(OrderedList(new.reversed(), by: \.position).elements == new)
     }
 }

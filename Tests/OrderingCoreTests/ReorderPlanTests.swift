@@ -36,7 +36,8 @@ extension ReorderPlan {
             mask.nonzeroBitCount > kept.count
                 && canKeep(new.indices.filter { mask >> $0 & 1 == 1 }, old: old, new: new)
         }
-        #expect(canKeep(kept, old: old, new: new) && !isBeaten, "\(old.map { $0?.order }) to \(new)")
+        #expect(canKeep(kept, old: old, new: new), "\(old.map { $0?.order }) to \(new)")
+        #expect(!isBeaten, "\(old.map { $0?.order }) to \(new)")
     }
 
     @Test(arguments: 0...7) func everyPermutationTakesTheFewestWrites(count: Int) {

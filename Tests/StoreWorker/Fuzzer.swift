@@ -16,7 +16,8 @@ struct Fuzzer {
     ]
 
     var random = SplitMix64(seed: 1)
-    var (taken, refused) = (0, 0)
+    var taken = 0
+    var refused = 0
 
     /// Ends the process if it takes over 300 seconds of processor time, or 1 GiB of memory.
     static func capResources() {
@@ -50,7 +51,8 @@ struct Fuzzer {
 
     /// Each batch of mangled records must leave a store that can be read, and that still uploads.
     mutating func records(rounds: Int) async throws {
-        let (server, context) = (try LocalSyncServer(), try ModelContext.inMemory(Board.self))
+        let server = try LocalSyncServer()
+        let context = try ModelContext.inMemory(Board.self)
         let engine = try SyncEngine(container: context.container, server: server)
         for name in ["P", "Q"] { try context.saved(Board(name)).cards = [Card](named: "A B") }
         try context.save()
@@ -75,7 +77,8 @@ struct Fuzzer {
             do { try await engine.sync() } catch let error as SyncError where error.kind == .badRecords {
                 problems = error.problems.count
             }
-            (taken, refused) = (taken + mangled.count - problems, refused + problems)
+            taken = taken + mangled.count - problems
+            refused = refused + problems
             for board in try context.all(Board.self) { _ = board.cards.map(\.name) }
             guard engine.status.waiting == 0 else {
                 throw SyncError(.badRecords, "An upload is blocked in round \(round).")

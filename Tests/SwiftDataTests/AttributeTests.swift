@@ -116,7 +116,8 @@ struct Spot: Codable, Equatable {
         let sample = try context.saved(Sample())
         let flag = Flag { sample.draft }
         sample.draft = "typed"
-        #expect(flag.isSet && !context.hasChanges)
+        #expect(flag.isSet)
+        #expect(!context.hasChanges)
     }
 
     @Model final class Photo {
@@ -189,7 +190,8 @@ struct Spot: Codable, Equatable {
         ValueTransformer.setValueTransformer(ColorTransformer(), forName: NSValueTransformerName("Trim"))
         try context.save()
         let paint = try store.open(Paint.self).only(Paint.self)
-        #expect(paint.color.name == "red" && paint.trim?.name == "gold")
+        #expect(paint.color.name == "red")
+        #expect(paint.trim?.name == "gold")
     }
 
     @Test func aValueThatNoLongerDecodesIsNamedAndKept() throws {

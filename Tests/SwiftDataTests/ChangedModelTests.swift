@@ -20,7 +20,10 @@ import Testing
             var name: String
             var size: Size
             var room: Room?
-            init(_ name: String) { (self.name, size) = (name, Size(width: 1)) }
+            init(_ name: String) {
+                self.name = name
+                size = Size(width: 1)
+            }
         }
     }
 
@@ -39,7 +42,10 @@ import Testing
             var name: String
             var size: Size
             var room: Room?
-            init() { (name, size) = ("", Size(width: 0)) }
+            init() {
+                name = ""
+                size = Size(width: 0)
+            }
         }
     }
 

@@ -51,7 +51,7 @@ import Testing
         ada.age = 36
         #expect(throws: SwiftDataError.storeFailure) { try context.saved(Toy("Top")) }
         #expect(listener.published.values.isEmpty)
-        #expect(!listener.inbox.hasNews)
+        #expect(!listener.inbox.hasWaitingCommits)
     }
 
     func saveElsewhere(_ mark: String, inAnotherProcess: Bool) throws {

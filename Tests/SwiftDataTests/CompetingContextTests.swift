@@ -78,21 +78,24 @@ import Testing
 
     @Test func aRollbackShowsTheLinkThatAnotherContextSaved() throws {
         let context = try ModelContext.inMemory(Person.self)
-        let (ada, eve) = (try context.saved(Person("Ada")), try context.saved(Person("Eve")))
+        let ada = try context.saved(Person("Ada"))
+        let eve = try context.saved(Person("Eve"))
         try context.saved(Pet("Rex")).owner = ada
         let other = context.sibling()
         try other.only(Pet.self).owner = other.only(Person.self) { $0.name == "Eve" }
         try other.save()
         #expect(eve.pets.isEmpty)
         context.rollback()
-        #expect(eve.pets.map(\.name) == ["Rex"] && ada.pets.isEmpty)
+        #expect(eve.pets.map(\.name) == ["Rex"])
+        #expect(ada.pets.isEmpty)
     }
 
     @Test func aLinkSetToItsOwnValueShowsAtBothEndsAfterAnotherContextMovedIt() throws {
         let first = try ModelContext.inMemory(Person.self)
         try first.saved(Person("Ada", pets: [Pet("Rex")]))
         let context = first.sibling()
-        let (ada, rex) = (try context.only(Person.self), try context.only(Pet.self))
+        let ada = try context.only(Person.self)
+        let rex = try context.only(Pet.self)
         rex.owner = ada
         try first.transaction { try first.only(Pet.self).owner = nil }
         #expect(rex.owner == ada)

@@ -23,7 +23,8 @@ import Testing
 
     @Test func aReadDoesNotWaitForASaveThatWaitsForAnotherProcess() throws {
         let otherProcess = Holders(writerOf: try store.open(Person.self).store)
-        let (container, isWaiting) = (context.container, Signal())
+        let container = context.container
+        let isWaiting = Signal()
         context.store.trace { if $0 == "BEGIN IMMEDIATE" { isWaiting.send() } }
         let save = Background { _ = try ModelContext(container).saved(Toy("Top")) }
         isWaiting.wait()
@@ -58,7 +59,8 @@ import Testing
         #expect(context.store.connectionCount == 1)
         let readers = Holders(readers: 4, of: context.store)
         #expect(context.store.connectionCount == 5)
-        let (container, hasStarted) = (context.container, Signal())
+        let container = context.container
+        let hasStarted = Signal()
         let others = (0..<12).map { _ in
             Background {
                 hasStarted.send()
@@ -79,7 +81,8 @@ import Testing
 
     @Test(arguments: [true, false]) func threadsSaveAndReadAtOnce(isInMemory: Bool) throws {
         let first = isInMemory ? try ModelContext.inMemory(Person.self) : context
-        let (container, eve) = (first.container, try first.saved(Person("Eve")))
+        let container = first.container
+        let eve = try first.saved(Person("Eve"))
         let id = eve.id
         let threads = (0..<6).map { _ in
             Background {

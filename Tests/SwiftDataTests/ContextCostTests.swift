@@ -56,7 +56,8 @@ import Testing
         let tally = Tally()
         var evaluations: [Int] = []
         for number in 0..<400 {
-            let (name, before) = ("toy \(number / 2)", tally.count)
+            let name = "toy \(number / 2)"
+            let before = tally.count
             if try context.fetch(#Predicate<Toy> { tally.tick && $0.name == name }).isEmpty {
                 context.insert(Toy(name))
             }

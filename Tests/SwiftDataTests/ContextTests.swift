@@ -15,29 +15,35 @@ import Testing
         let person = Person("Ada")
         let temporary = person.persistentModelID
         context.insert(person)
-        #expect(temporary.storeIdentifier == nil && context.model(for: temporary) === person)
+        #expect(temporary.storeIdentifier == nil)
+        #expect(context.model(for: temporary) === person)
         try context.save()
         let id = try JSONDecoder().decode(PersistentIdentifier.self, from: JSONEncoder().encode(person.id))
-        #expect(
-            id != temporary && id.entityName == "Person"
-                && context.registeredModel(for: id) as Person? === person)
+        #expect(id != temporary)
+        #expect(id.entityName == "Person")
+        #expect(context.registeredModel(for: id) as Person? === person)
         let other = context.sibling()
         #expect(other.registeredModel(for: id) as Person? == nil)
         let copy = try #require(other.model(for: id) as? Person)
-        #expect(copy != person && copy.name == "Ada")
+        #expect(copy != person)
+        #expect(copy.name == "Ada")
         context.delete(person)
         try context.save()
-        #expect(context.model(for: id).isDeleted && copy.isDeleted)
+        #expect(context.model(for: id).isDeleted)
+        #expect(copy.isDeleted)
     }
 
     @Test func aDeclaredIDReplacesTheDefault() {
-        #expect(Sample.ID.self == UUID.self && Person.ID.self == PersistentIdentifier.self)
+        #expect(Sample.ID.self == UUID.self)
+        #expect(Person.ID.self == PersistentIdentifier.self)
     }
 
     @Test func assigningAnEqualValueIsAChange() throws {
         let person = try context.saved(Person("Ada"))
         person.name = "Ada"
-        #expect(context.hasChanges && person.hasChanges && context.changedModelsArray.count == 1)
+        #expect(context.hasChanges)
+        #expect(person.hasChanges)
+        #expect(context.changedModelsArray.count == 1)
     }
 
     @Test func pendingChangesAreListedUntilTheSave() throws {
@@ -48,19 +54,26 @@ import Testing
         #expect(context.insertedModelsArray.map(\.persistentModelID) == [new.id])
         #expect(context.deletedModelsArray.map(\.persistentModelID) == [old.id])
         try context.save()
-        #expect(context.insertedModelsArray.isEmpty && context.deletedModelsArray.isEmpty)
+        #expect(context.insertedModelsArray.isEmpty)
+        #expect(context.deletedModelsArray.isEmpty)
     }
 
     @Test func aRollbackRestoresLoadedModels() throws {
         let person = try context.saved(Person("Ada", pets: [Pet("Rex")]))
         let rex = person.pets[0]
         let tom = Pet("Tom")
-        (person.name, person.pets) = ("Eve", [tom])
+        person.name = "Eve"
+        person.pets = [tom]
         context.delete(rex)
         let flag = Flag { person.name }
         context.rollback()
-        #expect(flag.isSet && !context.hasChanges && person.name == "Ada" && person.pets == [rex])
-        #expect(!rex.isDeleted && tom.modelContext == nil && tom.owner == nil)
+        #expect(flag.isSet)
+        #expect(!context.hasChanges)
+        #expect(person.name == "Ada")
+        #expect(person.pets == [rex])
+        #expect(!rex.isDeleted)
+        #expect(tom.modelContext == nil)
+        #expect(tom.owner == nil)
     }
 
     @Test func observationFollowsEachPropertyAndItsInverse() throws {
@@ -88,7 +101,8 @@ import Testing
         ]
         defer { observers.forEach(center.removeObserver) }
         try context.saved(Toy("Top"))
-        #expect(try context.sibling().only(Person.self).age == 36 && updated.withLock { $0 } == [person.id])
+        #expect(try context.sibling().only(Person.self).age == 36)
+        #expect(updated.withLock { $0 } == [person.id])
     }
 
     @Test func aTransactionSavesAllOrNothing() throws {
@@ -99,7 +113,8 @@ import Testing
                 throw CancellationError()
             }
         }
-        #expect(try context.all(Toy.self).map(\.name) == ["Top"] && !context.hasChanges)
+        #expect(try context.all(Toy.self).map(\.name) == ["Top"])
+        #expect(!context.hasChanges)
     }
 
     @Test func contextsMergePropertyByProperty() throws {
@@ -110,9 +125,12 @@ import Testing
         ours.name = "Eve"
         theirs.age = 36
         try other.save()
-        #expect(flag.isSet && ours.age == 36 && ours.name == "Eve")
+        #expect(flag.isSet)
+        #expect(ours.age == 36)
+        #expect(ours.name == "Eve")
         try context.save()
-        #expect(theirs.name == "Eve" && theirs.age == 36)
+        #expect(theirs.name == "Eve")
+        #expect(theirs.age == 36)
     }
 
     @Test func aContestedOneToOneGoesToTheLaterSave() throws {
@@ -124,7 +142,8 @@ import Testing
         ada.passport = passport
         try other.save()
         try context.save()
-        #expect(eve.passport == nil && passport.holder === ada)
+        #expect(eve.passport == nil)
+        #expect(passport.holder === ada)
         #expect(try context.sibling().all(Person.self).map { $0.passport?.name } == ["P", nil])
     }
 
@@ -134,7 +153,8 @@ import Testing
         try other.delete(model: Person.self)
         try other.save()
         try context.save()
-        #expect(try context.fetch(#Predicate<Pet> { $0.owner == nil }) == [pet] && pet.owner == nil)
+        #expect(try context.fetch(#Predicate<Pet> { $0.owner == nil }) == [pet])
+        #expect(pet.owner == nil)
     }
 
     @Test func cleanModelsAreReleasedEvenInCycles() throws {
@@ -145,7 +165,10 @@ import Testing
         let kept = try context.saved(Person("Eve", pets: [Pet("Tom")])).pets
         weak let keeper = kept[0].owner
         _ = try context.fetchCount(FetchDescriptor<Toy>())
-        #expect(toy == nil && person == nil && keeper != nil && kept[0].owner === keeper)
+        #expect(toy == nil)
+        #expect(person == nil)
+        #expect(keeper != nil)
+        #expect(kept[0].owner === keeper)
     }
 
     @Test func releasingAContextReleasesItsUnsavedModels() {
@@ -167,8 +190,10 @@ import Testing
         ).mainContext
         main.insert(Toy("Top"))
         await Task {}.value
-        #expect(try !main.hasChanges && main.sibling().all(Toy.self).count == 1)
-        #expect(main.container.mainContext === main && !main.sibling().autosaveEnabled)
+        #expect(!main.hasChanges)
+        #expect(try main.sibling().all(Toy.self).count == 1)
+        #expect(main.container.mainContext === main)
+        #expect(!main.sibling().autosaveEnabled)
     }
 
     @ModelActor actor Keeper {
@@ -181,7 +206,8 @@ import Testing
 
     @Test func modelActorsWriteAtOnce() async throws {
         let person = try context.saved(Person("Ada"))
-        let (id, container) = (person.id, context.container)
+        let id = person.id
+        let container = context.container
         try await withThrowingTaskGroup { group in
             for keeper in (0..<4).map({ _ in Keeper(modelContainer: container) }) {
                 for _ in 0..<50 { group.addTask { try await keeper.addPet(to: id) } }

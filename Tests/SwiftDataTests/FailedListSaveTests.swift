@@ -10,10 +10,11 @@ import Testing
         arguments: [(Form.cascading, Form.direct), (.direct, .shared), (.direct, .cascading)], Next.allCases)
     func anOwnerThatSurvivesKeepsTheRowsThatWereSpared(forms: (own: Form, other: Form), next: Next) throws {
         let context = try ModelContext.inMemory(Board.self)
-        let (p, q, cards) = (
-            try context.saved(Board("P")), try context.saved(Board("Q")), [Card](named: "A B C")
-        )
-        (p[forms.own], q[forms.other]) = (cards, [cards[1]])
+        let p = try context.saved(Board("P"))
+        let q = try context.saved(Board("Q"))
+        let cards = [Card](named: "A B C")
+        p[forms.own] = cards
+        q[forms.other] = [cards[1]]
         try context.save()
         try context.connection.run(
             "CREATE TRIGGER no BEFORE DELETE ON Board BEGIN SELECT RAISE(ABORT, 'no'); END")

@@ -121,7 +121,8 @@ import Testing
 
     @Test func aPredicateCanCompareIgnoringCase() throws {
         for name in ["école", "ÉCOLE", "ecole", "Barn"] { try context.saved(House(name)) }
-        let (same, before) = (ComparisonResult.orderedSame, ComparisonResult.orderedAscending)
+        let same = ComparisonResult.orderedSame
+        let before = ComparisonResult.orderedAscending
         #expect(
             try names(#Predicate { $0.name.caseInsensitiveCompare("École") == same }) == ["ÉCOLE", "école"])
         #expect(try names(#Predicate { $0.name.caseInsensitiveCompare("c") == before }) == ["Barn"])
@@ -165,7 +166,8 @@ import Testing
             #expect(
                 try names(SortDescriptor(\.garden?.area), SortDescriptor(\.name)) == ["a", "b10", "c", "B9"])
             var window = FetchDescriptor(sortBy: [SortDescriptor(\House.plot.area)])
-            (window.fetchOffset, window.fetchLimit) = (1, 2)
+            window.fetchOffset = 1
+            window.fetchLimit = 2
             #expect(try context.fetch(window, batchSize: 1).map(\.name) == ["b10", "c"])
             try context.save()
         }

@@ -77,7 +77,8 @@ import Testing
             seen.append(Weak(person.pets[0].owner ?? Toy("none")))
             most = max(most, seen.count { $0.model != nil })
         }
-        #expect(seen.count == 1_000 && (50...100).contains(most))
+        #expect(seen.count == 1_000)
+        #expect((50...100).contains(most))
     }
 
     @Test func enumeratingGuardsAgainstChangesThatPileUp() throws {

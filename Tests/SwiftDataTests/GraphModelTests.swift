@@ -127,9 +127,10 @@ import Testing
                 context.rollback()
                 naive = saved
             case 11:
-                let (pet, club, toy, passport) = (
-                    try pick { Pet($0) }, try pick(Club.init), try pick(Toy.init), try pick(Passport.init)
-                )
+                let pet = try pick { Pet($0) }
+                let club = try pick(Club.init)
+                let toy = try pick(Toy.init)
+                let passport = try pick(Passport.init)
                 let choices: [(any PersistentModel, String)] = [
                     (person, person.name), (pet, pet.name), (club, club.name), (toy, toy.name),
                     (passport, passport.name),
@@ -151,6 +152,7 @@ import Testing
             }
         }
         try context.save()
-        #expect(try read(store.open(Person.self)) == naive && !held.isEmpty)
+        #expect(try read(store.open(Person.self)) == naive)
+        #expect(!held.isEmpty)
     }
 }

@@ -10,7 +10,7 @@ import WorkerSupport
 typealias History = HistoryDescriptor<DefaultHistoryTransaction>
 
 @Model private final class Ticket {
-    @Attribute(.preserveValueOnDeletion) var code: UUID = UUID()
+    @Attribute(.preserveValueOnDeletion) var code = UUID()
     @Attribute(.preserveValueOnDeletion) var seat: Int?
     @Attribute(.preserveValueOnDeletion) var note: String?
     @Attribute(.preserveValueOnDeletion) var prices: [Double] = [1.5]
@@ -55,7 +55,9 @@ extension DefaultHistoryTransaction {
         let ada = try context.saved(Person("Ada"))
         let identifier = ada.persistentModelID
         context.author = "editor"
-        (ada.age, ada.pets, ada.clubs) = (36, [Pet("Rex")], [Club("Chess")])
+        ada.age = 36
+        ada.pets = [Pet("Rex")]
+        ada.clubs = [Club("Chess")]
         try context.save()
         context.delete(ada)
         try context.save()
@@ -86,7 +88,8 @@ extension DefaultHistoryTransaction {
     @Test func aTombstoneHasOnlyThePreservedValues() throws {
         let store = try TemporaryStore()
         let ticket = Ticket()
-        (ticket.seat, ticket.scan) = (-7, Data([1, 2]))
+        ticket.seat = -7
+        ticket.scan = Data([1, 2])
         try store.open(Ticket.self).saved(ticket)
         let context = try store.open(Ticket.self)
         try context.delete(model: Ticket.self)

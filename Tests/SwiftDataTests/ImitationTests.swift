@@ -91,7 +91,8 @@ import Testing
 
     @Test(arguments: Version.allCases) func iOS17PostsNoSaveNotifications(version: Version) throws {
         let context = try version.open()
-        let (names, posted) = ([ModelContext.willSave, ModelContext.didSave], Log<Notification.Name>())
+        let names = [ModelContext.willSave, ModelContext.didSave]
+        let posted = Log<Notification.Name>()
         let observers = names.map {
             NotificationCenter.default.addObserver(forName: $0, object: context, queue: nil) {
                 posted.append($0.name)

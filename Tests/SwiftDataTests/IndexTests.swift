@@ -21,7 +21,8 @@ import Testing
         var owner: Shelf?
 
         init(_ title: String, position: String = "", owner: Shelf? = nil) {
-            (self.title, self.position) = (title, position)
+            self.title = title
+            self.position = position
             self.owner = owner
         }
     }
@@ -104,7 +105,8 @@ import Testing
             expected.removeAll(where: [0, 598, 602, 606].map(key).contains)
             expected = (expected + [1, 597, 603, 1_199, 605, 3].map(key)).sorted()
         }
-        let (id, anchor) = (shelves[0].id, key(600))
+        let id = shelves[0].id
+        let anchor = key(600)
         let descriptor = firstFifty(
             order == .forward
                 ? #Predicate { $0.owner?.persistentModelID == id && $0.position > anchor }
@@ -138,8 +140,10 @@ import Testing
         for book in books { context.insert(book) }
         try context.save()
         for _ in 0..<30 {
-            let (isLexical, isReversed) = (Bool.random(using: &random), Bool.random(using: &random))
-            let (low, high) = (text(), text())
+            let isLexical = Bool.random(using: &random)
+            let isReversed = Bool.random(using: &random)
+            let low = text()
+            let high = text()
             let predicates: [Predicate<Book>?] = [
                 nil, #Predicate { $0.title > low }, #Predicate { $0.title >= low && $0.title <= high },
             ]

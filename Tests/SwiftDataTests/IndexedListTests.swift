@@ -176,7 +176,8 @@ import Testing
                 try cold.context.save()
                 cold = try Cold(container, isLinked: isLinked)
             }
-            let (edge, limit) = (number(0...array.count - 1), number(1...6))
+            let edge = number(0...array.count - 1)
+            let limit = number(1...6)
             let isForward = number(0...1) == 0
             let anchor = try cold.story(array[edge])
             let page =
@@ -190,7 +191,8 @@ import Testing
                 odd.map(\.number) == Array(array[(edge + 1)...].filter { $0 % 2 == 1 }.prefix(limit)),
                 "step \(step)")
             guard !range.isEmpty else { continue }
-            let (from, to) = (number(0...range.count - 1), number(0...range.count))
+            let from = number(0...range.count - 1)
+            let to = number(0...range.count)
             var marked = array.map(Optional.some)
             switch number(0...5) {
             case 0:

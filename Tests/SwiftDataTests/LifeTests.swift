@@ -36,7 +36,8 @@ import Testing
 
     @Test func anUnsavedModelGoesBackToNewOrOnToRemoved() throws {
         let toy = Toy("Top")
-        let (insert, delete) = ({ context.insert(toy) }, { context.delete(toy) })
+        let insert = { context.insert(toy) }
+        let delete = { context.delete(toy) }
         #expect(
             try lives(of: toy, after: insert, delete, insert, context.rollback, insert, delete, context.save)
                 == [
@@ -46,7 +47,8 @@ import Testing
 
     @Test func aSavedModelIsDeletedRestoredRemovedAndInsertedAgain() throws {
         let toy = try context.saved(Toy("Top"))
-        let (insert, delete) = ({ context.insert(toy) }, { context.delete(toy) })
+        let insert = { context.insert(toy) }
+        let delete = { context.delete(toy) }
         #expect(
             try lives(of: toy, after: delete, context.rollback, delete, context.save, insert, context.save)
                 == [.deleted, .saved, .deleted, .removed, .inserted, .saved])
@@ -55,7 +57,8 @@ import Testing
     @Test func aModelThatAnotherContextDeletedStaysGone() throws {
         let toy = try context.saved(Toy("Top"))
         let other = context.sibling()
-        let (insert, delete) = ({ context.insert(toy) }, { context.delete(toy) })
+        let insert = { context.insert(toy) }
+        let delete = { context.delete(toy) }
         let deleteElsewhere = { try other.transaction { try other.delete(model: Toy.self) } }
         #expect(
             try lives(of: toy, after: delete, deleteElsewhere, context.rollback, insert, delete, context.save)

@@ -67,7 +67,8 @@ import Testing
         let reader = writer.sibling()
         let board = try reader.only(Board.self)
         // Before each of the read's queries, another thread replaces a row.
-        nonisolated(unsafe) let (list, context) = (owner.list(form), writer)
+        nonisolated(unsafe) let list = owner.list(form)
+        nonisolated(unsafe) let context = writer
         let thread = Thread.current.hash
         reader.store.trace { statement in
             guard statement.hasPrefix("SELECT"), Thread.current.hash == thread else { return }

@@ -33,7 +33,11 @@ import WorkerSupport
         }
         #expect(try !isAnnounced { writer.insert(Toy("Top")) })
         #expect(try !isAnnounced { ada.pets = [Pet("Rex")] })
-        #expect(try !isAnnounced { (kid.age, kid.name) = (4, "Kit") })
+        #expect(
+            try !isAnnounced {
+                kid.age = 4
+                kid.name = "Kit"
+            })
         #expect(try !isAnnounced { writer.insert(person("Tot", 1)) })
         #expect(try isAnnounced { kid.age = 20 })
         #expect(try isAnnounced { ada.name = "Zoe" })
@@ -120,7 +124,8 @@ import WorkerSupport
             nil, #Predicate { $0.name < "5" }, #Predicate { $0.owner?.age == 1 && $0.name > "2" },
         ]
         var descriptor = FetchDescriptor(predicate: filters[Int(seed % 3)], sortBy: [SortDescriptor(\.name)])
-        (descriptor.fetchLimit, descriptor.fetchOffset) = (seed % 2 == 0 ? 2 : nil, seed % 4 == 0 ? 1 : nil)
+        descriptor.fetchLimit = seed % 2 == 0 ? 2 : nil
+        descriptor.fetchOffset = seed % 4 == 0 ? 1 : nil
         let observer = try ResultsObserver<Pet, Never>(fetchDescriptor: descriptor, modelContext: context)
         for step in 0..<120 {
             let before = Array(observer.results)

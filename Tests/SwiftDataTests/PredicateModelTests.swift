@@ -43,13 +43,18 @@ import Testing
     }
 
     func leaf(_ dice: Dice) -> Predicate<Row> {
-        let (int, huge, real, money, text, note) = (
-            dice.int, dice.huge, dice.real, dice.money, dice.text, dice.note
-        )
-        let (texts, notes, reals) = (
-            [dice.text, dice.text], [dice.note, dice.note], [dice.real, dice.real]
-        )
-        let (many, range, limit) = (Array(int..<900), int..<8, int + 3)
+        let int = dice.int
+        let huge = dice.huge
+        let real = dice.real
+        let money = dice.money
+        let text = dice.text
+        let note = dice.note
+        let texts = [dice.text, dice.text]
+        let notes = [dice.note, dice.note]
+        let reals = [dice.real, dice.real]
+        let many = Array(int..<900)
+        let range = int..<8
+        let limit = int + 3
         var leaves: [Predicate<Row>] = []
         leaves.append(#Predicate { $0.flag })
         leaves.append(#Predicate { $0.int >= int })
@@ -91,7 +96,9 @@ import Testing
     }
 
     func predicate(_ dice: Dice) -> Predicate<Row> {
-        let (int, text, flag) = (dice.int, dice.text, dice.any([true, false]))
+        let int = dice.int
+        let text = dice.text
+        let flag = dice.any([true, false])
         var compounds: [Predicate<Row>] = []
         compounds.append(#Predicate { !($0.parent?.text == text) && $0.flag == flag })
         compounds.append(#Predicate { !($0.real < 1.0 || $0.note == text) })
@@ -111,10 +118,14 @@ import Testing
     func edit(_ context: ModelContext, _ dice: Dice) throws {
         let row = dice.any(try context.all(Row.self) + [Row(), Row(), Row()])
         context.insert(row)
-        (row.int, row.huge, row.real, row.money) = (dice.int, dice.huge, dice.real, dice.money)
-        (row.text, row.note, row.flag, row.tags) = (
-            dice.text, dice.note, dice.any([true, false]), [dice.text]
-        )
+        row.int = dice.int
+        row.huge = dice.huge
+        row.real = dice.real
+        row.money = dice.money
+        row.text = dice.text
+        row.note = dice.note
+        row.flag = dice.any([true, false])
+        row.tags = [dice.text]
         row.spot = dice.note.map { Spot(city: $0) }
         row.parent = dice.any(try context.all(Row.self) + [nil, nil])
         row.labels = [dice.any(try context.all(Label.self) + [Label()])]

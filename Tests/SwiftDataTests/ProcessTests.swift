@@ -47,8 +47,8 @@ import WorkerSupport
             if let old = try? store.open(TripsV1.Trip.self) {
                 interrupted += 1
                 try #require(
-                    try old.all(TripsV1.Trip.self).map(\.stops.count) == Array(repeating: 2, count: 60)
-                        && lines.isEmpty)
+                    try old.all(TripsV1.Trip.self).map(\.stops.count) == Array(repeating: 2, count: 60))
+                try #require(lines.isEmpty)
             } else {
                 let trips = try store.open(TripsV3.Trip.self).all(TripsV3.Trip.self)
                 try #require(trips.map { $0.stops.count + $0.stopCount } == Array(repeating: 8, count: 30))

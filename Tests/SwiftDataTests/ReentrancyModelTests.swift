@@ -83,7 +83,8 @@ import Testing
                 side.context.insert(Cell(key))
             case 2, 3, 4:
                 guard let cell = try pick(in: side) else { return }
-                let (key, value) = (cell.key, tick())
+                let key = cell.key
+                let value = tick()
                 // Its observers run before the value is stored.
                 cell.value = value
                 if cell.hasChanges { record(.value(key, value), in: side) }
@@ -121,7 +122,8 @@ import Testing
         /// Compares a context with the naive rows, unless a callback changed something during the read.
         func check(_ side: Side) throws {
             let start = clock
-            let (rows, deleted) = (side.rows(over: stored), side.deleted)
+            let rows = side.rows(over: stored)
+            let deleted = side.deleted
             // A row that was moved here and deleted elsewhere may stay, marked as deleted, until the save.
             let lost = side.changes.compactMap {
                 if case .parent(let key, _) = $0, rows[key] == nil { key } else { nil }

@@ -12,7 +12,8 @@ import Testing
 
     @Test func aModelThatLeftAPairAndWasDeletedCanJoinAgain() throws {
         let context = try ModelContext.inMemory(Person.self)
-        let (ada, club) = (Person("Ada"), Club("Chess"))
+        let ada = Person("Ada")
+        let club = Club("Chess")
         ada.clubs = [club]
         try context.saved(ada)
         club.members = []
@@ -25,9 +26,11 @@ import Testing
     @Test func inversesAreKeptUpBeforeInsertion() throws {
         let person = Person("Ada", pets: [Pet("Rex")])
         let cat = Pet("Tom", owner: person)
-        #expect(person.pets.map(\.name) == ["Rex", "Tom"] && person.pets[0].owner === person)
+        #expect(person.pets.map(\.name) == ["Rex", "Tom"])
+        #expect(person.pets[0].owner === person)
         context.insert(cat)
-        #expect(try context.all(Pet.self).count == 2 && person.modelContext === context)
+        #expect(try context.all(Pet.self).count == 2)
+        #expect(person.modelContext === context)
     }
 
     @Test func relatingANewModelInsertsIt() throws {
@@ -42,9 +45,13 @@ import Testing
         let person = try context.saved(Person("Ada", pets: [Pet("Rex")]))
         let pet = person.pets[0]
         context.delete(pet)
-        #expect(try pet.isDeleted && person.pets == [pet] && context.all(Pet.self).isEmpty)
+        #expect(pet.isDeleted)
+        #expect(person.pets == [pet])
+        #expect(try context.all(Pet.self).isEmpty)
         try context.save()
-        #expect(!pet.isDeleted && pet.modelContext == nil && person.pets.isEmpty)
+        #expect(!pet.isDeleted)
+        #expect(pet.modelContext == nil)
+        #expect(person.pets.isEmpty)
     }
 
     @Test func takingAChildOutOnlyClearsItsToOne() throws {
@@ -64,7 +71,8 @@ import Testing
 
     @Test func aCascadeFollowsACycleAtTheSave() throws {
         let people = try ["A", "B", "C"].map { try context.saved(Person($0, pets: [Pet($0)])) }
-        (people[0].boss, people[1].boss) = (people[1], people[0])
+        people[0].boss = people[1]
+        people[1].boss = people[0]
         context.delete(people[0])
         #expect(!people[1].isDeleted)
         try context.save()
@@ -166,6 +174,7 @@ import Testing
     @Test func modelsOutliveTheirContext() throws {
         try context.saved(Person("Ada", pets: [Pet("Rex")]))
         let person = try context.sibling().only(Person.self)
-        #expect(person.modelContext == nil && person.pets[0].owner === person)
+        #expect(person.modelContext == nil)
+        #expect(person.pets[0].owner === person)
     }
 }

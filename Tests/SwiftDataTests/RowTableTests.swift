@@ -14,7 +14,8 @@ import Testing
             let rowID = Int64.random(in: 1...500, using: &random) * stride
             switch Int.random(in: 0..<100, using: &random) {
             case 0:
-                #expect(table.prune().count == live.count && table.usedCount == live.count)
+                #expect(table.prune().count == live.count)
+                #expect(table.usedCount == live.count)
             case ..<20:
                 live[rowID] = nil
             case ..<30:

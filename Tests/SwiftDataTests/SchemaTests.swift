@@ -90,9 +90,8 @@ import Testing
             try ModelContainer(for: Schema([Toy.self, Sample.self]), configurations: configurations))
         context.insert(Toy("Top"))
         try context.saved(Sample())
-        #expect(
-            try stores[0].open(Toy.self).all(Toy.self).count == 1
-                && stores[1].open(Sample.self).all(Sample.self).count == 1)
+        #expect(try stores[0].open(Toy.self).all(Toy.self).count == 1)
+        #expect(try stores[1].open(Sample.self).all(Sample.self).count == 1)
         #expect(throws: SwiftDataError.configurationSchemaNotFoundInContainerSchema) {
             try ModelContainer(for: Schema([Toy.self]), configurations: configurations)
         }

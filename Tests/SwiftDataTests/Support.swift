@@ -1,5 +1,6 @@
 import Foundation
 import RowStore
+import StoreContract
 import SwiftData
 import SwiftDataSQLite
 import Synchronization

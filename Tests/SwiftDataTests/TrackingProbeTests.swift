@@ -9,12 +9,14 @@ import Testing
         try context.saved(Person("Ada", pets: [Pet("Rex")]))
         let reader = context.sibling()
         let pet = try reader.only(Pet.self)
-        #expect(pet.owner?.name == "Ada" && pet._$record.observers == nil)
+        #expect(pet.owner?.name == "Ada")
+        #expect(pet._$record.observers == nil)
         let flags = [Flag { pet.owner }, Flag { pet.name }]
         pet.owner = nil
         #expect(flags.map(\.isSet) == [true, false])
         try context.only(Pet.self).name = "Tom"
         try context.save()
-        #expect(flags[1].isSet && pet.name == "Tom")
+        #expect(flags[1].isSet)
+        #expect(pet.name == "Tom")
     }
 }

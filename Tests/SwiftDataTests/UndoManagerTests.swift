@@ -106,7 +106,8 @@ extension UndoManager {
     }
 
     @Test func registrationCanBeDisabledAndActionsRemoved() {
-        let (counter, other) = (Counter(), Counter())
+        let counter = Counter()
+        let other = Counter()
         counter.manager.disableUndoRegistration()
         counter.set(1)
         counter.manager.enableUndoRegistration()

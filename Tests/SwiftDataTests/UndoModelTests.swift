@@ -75,9 +75,12 @@ private final class UndoRun {
         }
         count += 1
         let name = "\(count)"
-        let (person, other) = (try any(Person.self, \.name), try any(Person.self, \.name))
-        let (pet, passport) = (try any(Pet.self, \.name), try any(Passport.self, \.name))
-        let (club, toy) = (try any(Club.self, \.name), try any(Toy.self, \.name))
+        let person = try any(Person.self, \.name)
+        let other = try any(Person.self, \.name)
+        let pet = try any(Pet.self, \.name)
+        let passport = try any(Passport.self, \.name)
+        let club = try any(Club.self, \.name)
+        let toy = try any(Toy.self, \.name)
         if let pet, context === self.context, !pets.contains(pet) { pets.append(pet) }
         switch random.next() % 22 {
         case 20, 21:

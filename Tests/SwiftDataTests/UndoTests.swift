@@ -11,7 +11,10 @@ import WorkerSupport
     var note: String = ""
     @Attribute(.externalStorage) var photo: Data?
     var roles: Set<String> = []
-    init(_ login: String, credit: Int) { (self.login, self.credit) = (login, credit) }
+    init(_ login: String, credit: Int) {
+        self.login = login
+        self.credit = credit
+    }
 }
 
 @Model private final class Shelf {
@@ -37,7 +40,7 @@ private enum Before {
 
     @Model final class Site {
         var name: String = "old"
-        var address: Address = Address()
+        var address = Address()
         init() {}
     }
 }
@@ -47,7 +50,7 @@ private enum After {
 
     @Model final class Site {
         var name: String = ""
-        var address: Address = Address()
+        var address = Address()
         init() {}
     }
 }
@@ -188,7 +191,8 @@ private enum After {
 
     @Test func aDeletionIsRedoneAfterItsLinksWithNoInverseCameBack() throws {
         let context = try ModelContext.inMemory(Bookmark.self)
-        let (shelf, bookmark) = (Shelf(), try context.saved(Bookmark()))
+        let shelf = Shelf()
+        let bookmark = try context.saved(Bookmark())
         bookmark.shelf = shelf
         bookmark.books = [Book(on: shelf)]
         try context.save()
@@ -198,7 +202,8 @@ private enum After {
         for _ in 1...2 {
             manager.undo()
             try context.save()
-            #expect(bookmark.shelf === shelf && bookmark.books.count == 1)
+            #expect(bookmark.shelf === shelf)
+            #expect(bookmark.books.count == 1)
             manager.redo()
             try context.save()
             #expect(try context.sibling().all(Shelf.self).isEmpty)
@@ -249,7 +254,10 @@ private enum After {
     @Test(arguments: [true, false]) func whatAnotherContextSavedSinceIsLeftAlone(isSameContainer: Bool) throws
     {
         let ada = try context.saved(Person("Ada"))
-        manager.step { (ada.name, ada.age) = ("Eve", 36) }
+        manager.step {
+            ada.name = "Eve"
+            ada.age = 36
+        }
         let other = try isSameContainer ? context.sibling() : reopened()
         try context.save()
         try other.only(Person.self).age = 50
@@ -296,7 +304,9 @@ private enum After {
         try context.sibling().saved(Account("ada", credit: 1))
         let held = isLoaded ? try context.all(Account.self) : []
         let new = Account("ada", credit: 2)
-        (new.note, new.photo, new.roles) = ("mine", Data([1]), Set((0..<40).map(String.init)))
+        new.note = "mine"
+        new.photo = Data([1])
+        new.roles = Set((0..<40).map(String.init))
         try context.saved(new)
         let other = context.sibling()
         try other.only(Account.self).note = "theirs"

@@ -13,7 +13,10 @@ import Testing
     @Relationship(inverse: \Topic.members) var topics: [Topic] = []
     var muted: [Topic] = []
     var mentor: Member?
-    init(_ login: String, score: Int = 0) { (self.login, self.score) = (login, score) }
+    init(_ login: String, score: Int = 0) {
+        self.login = login
+        self.score = score
+    }
 }
 
 @Model private final class Team {
@@ -123,7 +126,8 @@ private final class UpsertRun {
 
     private func edit(_ member: Member, in context: ModelContext) throws {
         count += 1
-        let (name, isNew) = ("\(count)", random.next() % 2 == 0)
+        let name = "\(count)"
+        let isNew = random.next() % 2 == 0
         func pick<T: PersistentModel>(_ new: T, _ name: (T) -> String) throws -> T {
             try (isNew ? nil : any(T.self, name, in: context)) ?? new
         }
@@ -247,13 +251,16 @@ private final class UpsertRun {
         let context = try ModelContext.inMemory(Member.self)
         let other = context.sibling()
         let ada = try other.saved(Member("ada"))
-        (ada.team, ada.badge) = (Team("old"), Badge("old"))
+        ada.team = Team("old")
+        ada.badge = Badge("old")
         try other.save()
         let held = isLoaded ? try context.all(Member.self) : []
         let manager = UndoManager.stepwise
         context.undoManager = manager
         let new = Member("ada")
-        (new.team, new.badge, new.topics) = (Team("mine"), Badge("mine"), [Topic("mine")])
+        new.team = Team("mine")
+        new.badge = Badge("mine")
+        new.topics = [Topic("mine")]
         try context.saved(new)
         ada.team = Team("theirs")
         ada.topics.append(Topic("theirs"))

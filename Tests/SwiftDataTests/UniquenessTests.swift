@@ -10,7 +10,9 @@ import Testing
         @Relationship(inverse: \Post.author) var posts: [Post] = []
 
         init(_ handle: String, bio: String = "", posts: [Post] = []) {
-            (self.handle, self.bio, self.posts) = (handle, bio, posts)
+            self.handle = handle
+            self.bio = bio
+            self.posts = posts
         }
     }
 
@@ -22,7 +24,8 @@ import Testing
         var author: Author?
 
         init(_ slug: String, likes: Int = 0) {
-            (self.slug, self.likes) = (slug, likes)
+            self.slug = slug
+            self.likes = likes
         }
     }
 
@@ -38,7 +41,9 @@ import Testing
         let flag = Flag { old.bio }
         let new = try context.saved(Author("ada", bio: "new", posts: [Post("two", likes: 5), Post("three")]))
         #expect(try context.all(Author.self) == [old])
-        #expect(flag.isSet && old.bio == "new" && new.persistentModelID == id)
+        #expect(flag.isSet)
+        #expect(old.bio == "new")
+        #expect(new.persistentModelID == id)
         for author in [old, new, try context.sibling().only(Author.self)] {
             #expect(author.posts.map { "\($0.slug)\($0.likes)" }.sorted() == ["one0", "three0", "two5"])
         }
@@ -60,7 +65,8 @@ import Testing
 
     @Test func savedModelsCanSwapValuesButNotShareOne() throws {
         let authors = try ["a", "b"].map { try context.saved(Author($0)) }
-        (authors[0].handle, authors[1].handle) = ("b", "a")
+        authors[0].handle = "b"
+        authors[1].handle = "a"
         try context.save()
         authors[0].handle = "a"
         #expect(message { try context.save() }.contains("Author.handle is unique"))

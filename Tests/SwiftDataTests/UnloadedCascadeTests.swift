@@ -74,7 +74,8 @@ import Testing
     @Test func theObserversOfAToManyThatIsNotLoadedAreTold() throws {
         let writer = try ModelContext.inMemory(Knot.self)
         let child = try writer.saved(Knot(1))
-        (child.parent, child.loom) = (Knot(0), Loom())
+        child.parent = Knot(0)
+        child.loom = Loom()
         try writer.save()
         let context = writer.sibling()
         let loom = try context.only(Loom.self)
@@ -91,7 +92,8 @@ import Testing
         func chance(_ percent: Int) -> Bool { Int.random(in: 0..<100, using: &random) < percent }
         let writer = try ModelContext.inMemory(Knot.self)
         let loom = try writer.saved(Loom())
-        let (knots, beads) = ((0..<80).map(Knot.init), (0..<40).map(Bead.init))
+        let knots = (0..<80).map(Knot.init)
+        let beads = (0..<40).map(Bead.init)
         knots.forEach(writer.insert)
         beads.forEach(writer.insert)
         for knot in knots {

@@ -60,8 +60,10 @@ public struct AlbumContents: Equatable {
     }
 
     public init(_ album: Album) {
-        (edits, cover) = (album.edits, album.cover)
-        (tracks, demos) = (album.tracks.map(\.name), album.demos.map(\.name))
+        edits = album.edits
+        cover = album.cover
+        tracks = album.tracks.map(\.name)
+        demos = album.demos.map(\.name)
         favorites = (album.favorites ?? []).map(\.name).sorted()
     }
 

@@ -30,7 +30,7 @@ public enum NewBuild {
         public var size: Int? = 1
         @Attribute(.preserveValueOnDeletion) public var color: String = "red"
         public var rank: Int? = 5
-        public var token: UUID = UUID()
+        public var token = UUID()
         @Attribute(.externalStorage) public var scan: Data?
         public var shelf: Shelf?
         public var origin: Shelf?

@@ -17,9 +17,8 @@ extension Curve {
             #"<text x="12" y="22" font-size="13" font-weight="bold">The time of one call, by the rows in the list, in the \#(key) forms</text>"#,
         ]
         for (index, work) in works.enumerated() {
-            let (x, y): (Int, Int) = (
-                panel.width * (index % panelsPerRow), 40 + panel.height * (index / panelsPerRow)
-            )
+            let x: Int = panel.width * (index % panelsPerRow)
+            let y: Int = 40 + panel.height * (index / panelsPerRow)
             lines.append(#"<g transform="translate(\#(x) \#(y))">"#)
             lines += panel(work, curves.filter { $0.work == work }) + ["</g>"]
         }

@@ -41,7 +41,7 @@ enum DeletionWorkloads {
             return try verified(store, seconds)
         } _: {
             let store: ScratchStore = try makeStore(count)
-            let database: RawDatabase = try RawDatabase(store.url)
+            let database = try RawDatabase(store.url)
             let seconds: Double = try timed {
                 try database.transaction {
                     for (table, condition) in raw {

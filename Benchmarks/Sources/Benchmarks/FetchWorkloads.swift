@@ -88,7 +88,9 @@ enum FetchWorkloads {
         try context.save()
     }
 
-    private static func fetch<Model: PersistentModel>(from store: ScratchStore, name: (Model) -> String) throws -> Double {
+    private static func fetch<Model: PersistentModel>(from store: ScratchStore, name: (Model) -> String)
+        throws -> Double
+    {
         let context: ModelContext = try store.open()
         let run: (seconds: Double, result: [Model]) = try timed {
             try context.fetch(FetchDescriptor<Model>()).filter { name($0).isEmpty }

@@ -45,7 +45,7 @@ enum GraphWorkloads {
 
     private static func share(_ count: Int) throws -> Double {
         let context: ModelContext = try ScratchStore.inMemory(Shelf.self)
-        let book: Book = Book()
+        let book = Book()
         let shelves: [Shelf] = (0..<count).map { _ in Shelf() }
         for shelf in shelves { context.insert(shelf) }
         context.insert(book)
@@ -61,9 +61,8 @@ enum GraphWorkloads {
         let topics: [Topic] = (0..<count).map { _ in Topic() }
         for (offset, topic) in topics.enumerated() {
             context.insert(topic)
-            (topic.position, topic.parent) = (
-                Position(order: Int64(offset)).key, offset < 10 ? nil : topics[offset / 10 * 10 - 10]
-            )
+            topic.position = Position(order: Int64(offset)).key
+            topic.parent = offset < 10 ? nil : topics[offset / 10 * 10 - 10]
         }
         let run: (seconds: Double, result: [OrderedOutline<Topic>.Row]) = timed {
             OrderedOutline(topics, parent: \.parent, by: \.position).rows()

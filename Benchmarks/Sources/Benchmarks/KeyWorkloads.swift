@@ -46,7 +46,7 @@ struct KeyWorkload {
     static func traces(in folder: URL) throws -> [KeyWorkload] {
         try [("sveltecomponent", (28, 95)), ("friendsforever", (39, 85)), ("seph-blog1", (82, 165))].map {
             name, limit in
-            let text: String = try String(contentsOf: folder.appending(path: "\(name).txt"), encoding: .utf8)
+            let text = try String(contentsOf: folder.appending(path: "\(name).txt"), encoding: .utf8)
             var length: Int = 0
             let edits: [Edit] = try text.split(whereSeparator: \.isNewline).filter {
                 !$0.allSatisfy(\.isWhitespace)
@@ -67,7 +67,7 @@ struct KeyWorkload {
 
     /// Returns the table's row, with how many keys were made and the time spent in the generator.
     func run() throws -> (row: String, keys: Int, seconds: Double) {
-        var generator: PositionGenerator = PositionGenerator(seed: 1)
+        var generator = PositionGenerator(seed: 1)
         var all: [Position] = []
         var list: [Int] = []
         var seconds: Double = 0
@@ -84,7 +84,7 @@ struct KeyWorkload {
             all += made.result
         }
         try check(zip(list, list.dropFirst()).allSatisfy { all[$0].key < all[$1].key }, name)
-        let mean: Double = Double(list.reduce(0) { $0 + all[$1].key.utf8.count }) / Double(list.count)
+        let mean = Double(list.reduce(0) { $0 + all[$1].key.utf8.count }) / Double(list.count)
         let longest: Int = all.map(\.key.utf8.count).max() ?? 0
         let isMet: Bool = mean <= Double(limit.mean) && longest <= limit.longest
         return (
@@ -95,7 +95,7 @@ struct KeyWorkload {
 
     /// Applies the first edits to the macro's array on a store file, saving each, and describes what was written.
     func replay(_ count: Int) throws -> String {
-        let store: ScratchStore = try ScratchStore(Playlist.self)
+        let store = try ScratchStore(Playlist.self)
         let context: ModelContext = try store.open()
         let playlist: Playlist = try Playlist.filled(0, in: context)
         var plain: [Int] = []

@@ -7,19 +7,19 @@ enum ListWorkloads<Owner: RawListOwner> {
     private static var names: [String] { (0..<10_000).map(label) }
 
     static func filling() throws -> [Comparison] {
-        var generator: PositionGenerator = PositionGenerator()
+        var generator = PositionGenerator()
         let keys: [Position] = generator.positions(10_000, between: nil, and: nil)
         func verified(_ store: ScratchStore, _ seconds: Double) throws -> Double {
             try check(RawDatabase(store.url).query(Owner.rawQuery) { $0.text(0) } == names, "fill")
             return seconds
         }
         let values: (ours: Double, baseline: Double) = try medianPair {
-            let store: ScratchStore = try ScratchStore(Owner.self)
+            let store = try ScratchStore(Owner.self)
             let context: ModelContext = try store.open()
             return try verified(store, timed { try Owner.filled(keys.count, in: context) }.seconds)
         } _: {
-            let store: ScratchStore = try ScratchStore(Owner.self)
-            let database: RawDatabase = try RawDatabase(store.url)
+            let store = try ScratchStore(Owner.self)
+            let database = try RawDatabase(store.url)
             return try verified(
                 store, timed { try database.transaction { try Owner.rawFill(keys, in: database) } }.seconds)
         }
@@ -36,7 +36,7 @@ enum ListWorkloads<Owner: RawListOwner> {
             return (owners, owners[0].items.map(Owner.name))
         }
         let stores: [ScratchStore] = try [1_000, 10_000].map { count in
-            let store: ScratchStore = try ScratchStore(Owner.self)
+            let store = try ScratchStore(Owner.self)
             _ = try Owner.filled(count, in: store.open())
             return store
         }
@@ -55,7 +55,7 @@ enum ListWorkloads<Owner: RawListOwner> {
             return run.seconds
         } _: {
             let run: (seconds: Double, result: (RawDatabase, [String])) = try timed {
-                let database: RawDatabase = try RawDatabase(stores[1].url)
+                let database = try RawDatabase(stores[1].url)
                 return (database, try database.query(Owner.rawQuery) { $0.text(0) })
             }
             try check(run.result.1 == names, "raw read")
@@ -85,8 +85,9 @@ enum ListWorkloads<Owner: RawListOwner> {
                 return run.seconds
             } _: {
                 try timed {
- parent.move(move.from, to: move.to)
- try indexed.save() }.seconds
+                    parent.move(move.from, to: move.to)
+                    try indexed.save()
+                }.seconds
             }
             try check(owner.items.map(Owner.name) == parent.sortedChildren.map(\.name), "move")
             return Comparison(

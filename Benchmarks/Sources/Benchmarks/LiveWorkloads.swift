@@ -25,7 +25,7 @@ import SwiftData
             Task { try await engine.run() }
         }
         defer { for task in tasks { task.cancel() } }
-        let raw: RawCouchDB = try await RawCouchDB(newDatabase())
+        let raw = try await RawCouchDB(newDatabase())
         var samples: [(Double, Double)] = []
         for _ in 0..<51 {
             // Both sides get time to be waiting again.
@@ -53,7 +53,8 @@ import SwiftData
 
     /// Each device adds rows and moves others. The baseline has the same documents written and read with no engine.
     private func crowd() async throws -> Comparison {
-        let (count, rounds): (Int, Int) = (50, 10)
+        let count: Int = 50
+        let rounds: Int = 10
         let devices: [Device] = try await makeDevices(count)
         let tasks: [Task<Void, any Error>] = devices.map(\.engine).map { engine in
             Task { try await engine.run() }
@@ -93,13 +94,13 @@ import SwiftData
     }
 
     private func makeDevices(_ count: Int) async throws -> [Device] {
-        let server: CouchDBSyncServer = CouchDBSyncServer(url: newDatabase())
+        let server = CouchDBSyncServer(url: newDatabase())
         var devices: [Device] = []
         for index in 0..<count {
-            let store: ScratchStore = try ScratchStore(Recipe.self)
+            let store = try ScratchStore(Recipe.self)
             let context: ModelContext = try store.open()
             if index == 0 { _ = try Recipe.filled(10, in: context) }
-            let engine: SyncEngine = try SyncEngine(container: context.container, server: server)
+            let engine = try SyncEngine(container: context.container, server: server)
             try await engine.sync()
             devices.append(
                 Device(

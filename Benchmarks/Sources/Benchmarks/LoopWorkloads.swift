@@ -59,7 +59,7 @@ enum LoopWorkloads<Owner: RawListOwner> {
         let context: ModelContext = try stores[0].open()
         let list: OrderedList<Owner.Item> = try Owner.filled(100_000, in: context).list
         _ = try Owner.filled(100_000, in: stores[1].open())
-        let database: RawDatabase = try RawDatabase(stores[1].url)
+        let database = try RawDatabase(stores[1].url)
         let values: (ours: Double, baseline: Double) = try medianPair(runs: 501) {
             var seconds: Double = 0
             let rows: Int = try SQLiteSpy.rowsWritten {
@@ -71,7 +71,7 @@ enum LoopWorkloads<Owner: RawListOwner> {
             try check(rows == 1, "a move wrote \(rows) rows")
             return seconds
         } _: {
-            let position: Position = Position(order: .random(in: 0...1 << 50))
+            let position = Position(order: .random(in: 0...1 << 50))
             return try timed {
                 try database.run(Owner.rawMove, count: 1) { row, _ in
                     row.bind(position.key, 1)
@@ -86,7 +86,7 @@ enum LoopWorkloads<Owner: RawListOwner> {
     }
 
     static func rereading() throws -> Comparison {
-        let store: ScratchStore = try ScratchStore(Owner.self)
+        let store = try ScratchStore(Owner.self)
         _ = try Owner.filled(100_000, in: store.open())
         let context: ModelContext = try store.open()
         func read(_ context: ModelContext) throws -> Double {

@@ -25,7 +25,7 @@ enum MemoryWorkloads {
     /// What a fresh process does for ``all()``. Returns a number of bytes.
     static func measure(_ job: String, _ url: URL) throws -> Double {
         guard job != "list" else { return try measureList(url) }
-        let context: ModelContext = ModelContext(
+        let context = ModelContext(
             try ModelContainer(for: Parent.self, configurations: ModelConfiguration(url: url)))
         var sum: Double = 0
         guard job == "load" else {
@@ -44,7 +44,7 @@ enum MemoryWorkloads {
     }
 
     private static func measureList(_ url: URL) throws -> Double {
-        let context: ModelContext = ModelContext(
+        let context = ModelContext(
             try ModelContainer(for: Playlist.self, configurations: ModelConfiguration(url: url)))
         let playlist: Playlist = try context.fetch(FetchDescriptor())[0]
         let songs: [Song] = playlist.songs
@@ -58,7 +58,7 @@ enum MemoryWorkloads {
     }
 
     private static func status(_ key: String) throws -> Double {
-        let text: String = String(
+        let text = String(
             decoding: try FileHandle(forReadingAtPath: "/proc/self/status")?.readToEnd() ?? Data(),
             as: UTF8.self)
         let words: [Substring] = text.split(whereSeparator: \.isWhitespace)

@@ -159,7 +159,7 @@ extension Recipe: RawListOwner {
 extension ListOwner {
     /// A saved list of this many items.
     static func filled(_ count: Int, in context: ModelContext) throws -> Self {
-        let owner: Self = Self()
+        let owner = Self()
         context.insert(owner)
         owner.list.append(contentsOf: (0..<count).map(makeItem))
         try context.save()
@@ -170,9 +170,9 @@ extension ListOwner {
 extension RawListOwner {
     /// A store that has one list of this many items, written without loading any.
     static func filledStore(_ count: Int) throws -> ScratchStore {
-        let store: ScratchStore = try ScratchStore(Self.self)
-        let database: RawDatabase = try RawDatabase(store.url)
-        var generator: PositionGenerator = PositionGenerator()
+        let store = try ScratchStore(Self.self)
+        let database = try RawDatabase(store.url)
+        var generator = PositionGenerator()
         try database.transaction {
             try rawFill(generator.positions(count, between: nil, and: nil), in: database)
         }

@@ -58,14 +58,16 @@ enum OutlineWorkloads {
                 workload: "Append a root to an outline of 100,000",
                 values: medianPair(large.appendRoot, small.appendRoot), baseline: "1,000", limit: 3),
             Comparison(
-                workload: "Phone's path: make an outline of 100,000 and read 30 rows", values: (phone[0], phone[1]),
+                workload: "Phone's path: make an outline of 100,000 and read 30 rows",
+                values: (phone[0], phone[1]),
                 baseline: "1,000", limit: nil),
         ]
     }
 
     /// The seconds of one drawing among many nodes, and among few.
     static func measure() throws -> [Double] {
-        let values: (ours: Double, baseline: Double) = try medianPair(runs: 5, Tree(count: 100_000).draw, Tree(count: 1_000).draw)
+        let values: (ours: Double, baseline: Double) = try medianPair(
+            runs: 5, Tree(count: 100_000).draw, Tree(count: 1_000).draw)
         return [values.ours, values.baseline]
     }
 }

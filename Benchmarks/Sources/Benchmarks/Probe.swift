@@ -8,10 +8,13 @@ enum Probe {
         let output = Pipe()
         process.executableURL = Bundle.main.executableURL
         process.arguments = ["--probe"] + arguments
-        process.environment = ProcessInfo.processInfo.environment.merging(["SWIFTDATA_IMITATE": system]) { $1 }
+        process.environment = ProcessInfo.processInfo.environment.merging(["SWIFTDATA_IMITATE": system]) {
+            $1
+        }
         process.standardOutput = output
         try process.run()
-        return try JSONDecoder().decode([Double].self, from: output.fileHandleForReading.readToEnd() ?? Data())
+        return try JSONDecoder().decode(
+            [Double].self, from: output.fileHandleForReading.readToEnd() ?? Data())
     }
 
     /// What the fresh process does.

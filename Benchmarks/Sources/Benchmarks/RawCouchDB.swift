@@ -59,7 +59,7 @@ struct RawCouchDB: Sendable {
     }
 
     private func send(_ method: String, _ path: String, _ body: Any? = nil) async throws -> Any {
-        var request: URLRequest = URLRequest(url: URL(string: url.absoluteString + path) ?? url)
+        var request = URLRequest(url: URL(string: url.absoluteString + path) ?? url)
         request.httpMethod = method
         request.httpBody = try body.map { try JSONSerialization.data(withJSONObject: $0) }
         request.setValue("application/json", forHTTPHeaderField: "Content-Type")

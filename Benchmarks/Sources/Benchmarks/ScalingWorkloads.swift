@@ -37,7 +37,8 @@ enum ScalingWorkloads<Owner: ListOwner> {
             _ work: String, _ call: (OrderedList<Owner.Item>, Owner.Item, _ from: Int, _ to: Int) -> Void
         ) throws -> Curve {
             try .measuring(work, form: Owner.form, limit: 3) { size in
-                let (list, count): (OrderedList<Owner.Item>, Int) = (lists[size], Curve.sizes[size])
+                let list: OrderedList<Owner.Item> = lists[size]
+                let count: Int = Curve.sizes[size]
                 try check(list.count == count, work)
                 let calls: [(Owner.Item, Int, Int)] = (0..<batch).map {
                     (Owner.makeItem($0), .random(in: 0..<count - batch), .random(in: 0..<count))
@@ -63,7 +64,7 @@ enum ScalingWorkloads<Owner: ListOwner> {
     /// Each time is from a newly opened file, and includes fetching the owner and the anchor. Saving is left out.
     static func cold() throws -> [Curve] {
         let stores: [(store: ScratchStore, ids: [PersistentIdentifier])] = try Curve.sizes.map { count in
-            let store: ScratchStore = try ScratchStore(Owner.self)
+            let store = try ScratchStore(Owner.self)
             let context: ModelContext = try store.open()
             let ids: [PersistentIdentifier] = try Owner.filled(count, in: context).list.map(
                 \.persistentModelID)

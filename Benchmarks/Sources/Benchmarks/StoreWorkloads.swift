@@ -37,16 +37,16 @@ enum StoreWorkloads {
     }
 
     static func filledStore(_ count: Int) throws -> ScratchStore {
-        let store: ScratchStore = try ScratchStore(Parent.self)
+        let store = try ScratchStore(Parent.self)
         try fill(RawDatabase(store.url), count: count)
         return store
     }
 
     private static func create(_ count: Int, _ relate: (Parent, [Child]) -> Void) throws -> Double {
-        let store: ScratchStore = try ScratchStore(Parent.self)
+        let store = try ScratchStore(Parent.self)
         let context: ModelContext = try store.open()
         let run: (seconds: Double, result: Parent) = try timed {
-            let parent: Parent = Parent()
+            let parent = Parent()
             context.insert(parent)
             relate(parent, (0..<count).map(Child.init))
             try context.save()
@@ -57,15 +57,15 @@ enum StoreWorkloads {
     }
 
     private static func createRaw(_ count: Int) throws -> Double {
-        let store: ScratchStore = try ScratchStore(Parent.self)
-        let database: RawDatabase = try RawDatabase(store.url)
+        let store = try ScratchStore(Parent.self)
+        let database = try RawDatabase(store.url)
         return try withExtendedLifetime(store) { try timed { try fill(database, count: count) }.seconds }
     }
 
     /// What someone would write by hand: a narrower table than the store's, with no `AUTOINCREMENT`.
     private static func createLean(_ count: Int) throws -> Double {
-        let store: ScratchStore = try ScratchStore(Parent.self)
-        let database: RawDatabase = try RawDatabase(store.url.appendingPathExtension("lean"))
+        let store = try ScratchStore(Parent.self)
+        let database = try RawDatabase(store.url.appendingPathExtension("lean"))
         try database.execute(
             "CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT, owner INTEGER); CREATE INDEX i ON t (owner)")
         let seconds: Double = try timed {

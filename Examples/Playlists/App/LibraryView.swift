@@ -8,7 +8,7 @@ struct LibraryView: View {
     @Query private var playlists: [Playlist]
 
     var body: some View {
-        let list: OrderedList<Playlist> = OrderedList(playlists, by: \.position)
+        let list = OrderedList<Playlist>(playlists, by: \.position)
         List {
             Section {
                 NavigationLink("Songs") { SectionsView() }

@@ -21,7 +21,7 @@ import SwiftData
 
     /// Adds a playlist after the others.
     static func add(named name: String, after others: [Playlist], to context: ModelContext) {
-        let playlist: Playlist = Playlist(name: name)
+        let playlist = Playlist(name: name)
         context.insert(playlist)
         OrderedList(others, by: \.position).append(playlist)
     }

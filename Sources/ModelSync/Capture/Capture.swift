@@ -10,7 +10,7 @@ struct Capture {
     private let session: Session
     private let includesUnrecordedRows: Bool
 
-    /// A takeover also looks for the rows and pairs that are older than the log.
+    /// A ``SchemaAdoption`` also looks for the rows and pairs that are older than the log.
     init(_ session: Session, includingUnrecordedRows: Bool) {
         self.session = session
         includesUnrecordedRows = includingUnrecordedRows
@@ -59,7 +59,7 @@ struct Capture {
     }
 
     private func unrecordedRows(besides noted: [RowEdits]) throws -> [RowEdits] {
-        let known: Set<Naming.Key> = Set(noted.lazy.map { Naming.Key($0.type, $0.row) })
+        let known = Set<Naming.Key>(noted.lazy.map { Naming.Key($0.type, $0.row) })
         return try session.types.orderedModels.flatMap { type in
             try session.records.table.unrecordedRows(of: type.modelClass.table.quotedName, type: type.name)
                 .filter { known.isEmpty || !known.contains(Naming.Key(type, $0)) }.map {

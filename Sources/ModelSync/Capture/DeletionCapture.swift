@@ -29,7 +29,7 @@ struct DeletionCapture {
     }
 
     func run() throws {
-        let deleted: Set<String> = Set(all.map(\.name))
+        let deleted = Set<String>(all.map(\.name))
         try keepUnseenRecords(below: deleted)
         var taken: [String: Taken] = [:]
         for (name, edit, cascade) in all {

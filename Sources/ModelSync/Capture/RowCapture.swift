@@ -148,7 +148,7 @@ struct RowCapture {
         let record: LocalRecord =
             try isShared ? meet(content, named: name, edits, insertion) : LocalRecord(name: name, content)
         if record.id == nil && !record.isDirty {
-            record.flags.formUnion([.hasNews, .serverLacksValues, .isUnseen])
+            record.flags.formUnion([.hasLocalChanges, .serverLacksValues, .isUnseen])
         }
         if isShared || values.columns == nil || !edits.properties.isEmpty || edits.existence?.count ?? 0 > 1
             || session.unreadable[name] != nil

@@ -1,9 +1,9 @@
-import SyncDigests
+import RowStore
 import SyncMerge
 
-/// A quick hash that shows damage: FNV-1a, 64 bits.
+/// A quick hash that shows damage.
 struct Checksum {
-    private(set) var value: UInt64 = 0xcbf2_9ce4_8422_2325
+    private(set) var value: UInt64 = FNV.empty
 
     /// In hexadecimal.
     var text: String { String(value, radix: 16) }
@@ -42,8 +42,7 @@ struct Checksum {
     }
 
     mutating func add(_ text: String) {
-        var text: String = text
-        value = text.withUTF8 { [value] in sync_fnv1a(value, $0.baseAddress, $0.count) }
+        value = FNV.hash(text, after: value)
     }
 
     private mutating func add(_ field: Value) {
@@ -64,6 +63,6 @@ struct Checksum {
         let bytes = (
             numbers.0.littleEndian, numbers.1.littleEndian, numbers.2.littleEndian, numbers.3.littleEndian
         )
-        value = withUnsafeBytes(of: bytes) { [value] in sync_fnv1a(value, $0.baseAddress, $0.count) }
+        value = withUnsafeBytes(of: bytes) { [value] in FNV.hash($0, after: value) }
     }
 }

@@ -40,6 +40,6 @@ package struct Digest: ~Copyable {
     private func finish() -> String {
         var bytes: [UInt8] = Array(repeating: 0, count: 32)
         EVP_DigestFinal_ex(context, &bytes, nil)
-        return bytes.map { String(0x100 + Int($0), radix: 16).dropFirst() }.joined()
+        return bytes.map { String(format: "%02x", $0) }.joined()
     }
 }

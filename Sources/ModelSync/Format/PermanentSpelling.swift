@@ -1,3 +1,4 @@
+import Foundation
 import SwiftDataSQLite
 import SyncMerge
 
@@ -8,7 +9,7 @@ enum PermanentSpelling {
         guard needsEscapes(text) else { return "\"\(text)\"" }
         let scalars: [String] = text.unicodeScalars.map { scalar in
             switch scalar.value {
-            case ..<0x20: (scalar.value < 0x10 ? "\\u000" : "\\u00") + String(scalar.value, radix: 16)
+            case ..<0x20: String(format: "\\u%04x", scalar.value)
             case 0x22, 0x5C: "\\\(scalar)"
             default: String(scalar)
             }

@@ -103,7 +103,9 @@ extension Array {
         guard count > share else { return map(transform) }
         return withoutActuallyEscaping(transform) { transform in
             [Result](unsafeUninitializedCapacity: count) { buffer, filled in
-                nonisolated(unsafe) let (elements, results, transform) = (self, buffer, transform)
+                nonisolated(unsafe) let elements = self
+                nonisolated(unsafe) let results = buffer
+                nonisolated(unsafe) let transform = transform
                 DispatchQueue.concurrentPerform(iterations: (count + share - 1) / share) { part in
                     for index in part * share..<Swift.min(elements.count, (part + 1) * share) {
                         results.initializeElement(at: index, to: transform(elements[index]))

@@ -22,7 +22,7 @@ struct IncomingValue {
     static func removeAll(of store: Store, except kept: [LargeValue]) {
         let folder: URL = store.incomingFolder
         guard let names = try? FileManager.default.contentsOfDirectory(atPath: folder.path) else { return }
-        let digests: Set<Substring> = Set(kept.map { $0.digest[...] })
+        let digests = Set<Substring>(kept.map { $0.digest[...] })
         for name in names where !digests.contains(name.prefix(64)) {
             try? FileManager.default.removeItem(at: folder.appending(path: name))
         }

@@ -19,7 +19,8 @@ public struct LargeValue: Hashable, Sendable {
     public var text: String { "\(digest):\(size)" }
 
     init(digest: String, size: Int) {
-        (self.digest, self.size) = (digest, size)
+        self.digest = digest
+        self.size = size
     }
 
     /// Reads ``text``, or returns `nil` if it is not that of a value.

@@ -1,9 +1,10 @@
 import Foundation
 import RowStore
+import StoreContract
 
 /// Hands each element to every stream that is open.
 package final class Broadcast<Element: Sendable>: Sendable {
-    private let listeners: Locked<[UUID: AsyncStream<Element>.Continuation]> = Locked([:])
+    private let listeners = Locked<[UUID: AsyncStream<Element>.Continuation]>([:])
 
     package init() {}
 
@@ -17,7 +18,7 @@ package final class Broadcast<Element: Sendable>: Sendable {
         -> AsyncStream<Element>
     {
         AsyncStream(bufferingPolicy: policy) { listener in
-            let key: UUID = UUID()
+            let key = UUID()
             listeners.withLock { $0[key] = listener }
             listener.onTermination = { [listeners] _ in _ = listeners.withLock { $0.removeValue(forKey: key) }
             }

@@ -15,7 +15,7 @@ extension SyncEngine {
     ///   the store was erased. Or an error of the store.
     public func run() async throws {
         try await withTaskExecutorPreference(BlockingExecutor.shared) {
-            var backoff: Backoff = Backoff(longest: options.longestPause)
+            var backoff = Backoff(longest: options.longestPause)
             while true {
                 let start: ContinuousClock.Instant = .now
                 do {
@@ -110,7 +110,7 @@ extension SyncEngine {
         let page: ChangePage = try await server.changes(
             ChangeRequest(token: token, limit: SyncRecord.batchLimit, pollInterval: options.pollInterval))
         if page.records.isEmpty && !page.hasMore {
-            var exchange: Exchange = Exchange(replica: replica, server: server)
+            var exchange = Exchange(replica: replica, server: server)
             try await exchange.join()
             try await exchange.download(startingWith: page)
             try replica.resendUnlisted(upTo: mark)

@@ -1,5 +1,6 @@
 import Observation
 import RowStore
+import StoreContract
 
 /// What an engine is doing, and what is in its way.
 public struct SyncStatus: Sendable {
@@ -26,9 +27,9 @@ public struct SyncStatus: Sendable {
     /// What the engine is doing.
     public internal(set) var phase: Phase = .idle
     /// The uploads of the present sync, or of the last.
-    public internal(set) var upload: Progress = Progress()
+    public internal(set) var upload = Progress()
     /// The downloads of the present sync, or of the last.
-    public internal(set) var download: Progress = Progress()
+    public internal(set) var download = Progress()
     /// The records that are saved here, and that the server does not have yet.
     public internal(set) var waiting: Int = 0
     /// The records that do not sync, or that have a value which this version of the app cannot read. At most 1,000 are listed.
@@ -38,15 +39,15 @@ public struct SyncStatus: Sendable {
 }
 
 /// An engine's status, which any thread can observe and change.
-final class StatusBoard: Observable, Sendable {
+final class StatusPublisher: Observable, Sendable {
     private struct State {
-        var status: SyncStatus = SyncStatus()
+        var status = SyncStatus()
         /// An upload and a download can be under way at once.
         var activities: Int = 0
     }
 
-    private let registrar: ObservationRegistrar = ObservationRegistrar()
-    private let state: Locked<State> = Locked(State())
+    private let registrar = ObservationRegistrar()
+    private let state = Locked<State>(State())
 
     var status: SyncStatus {
         registrar.access(self, keyPath: \.status)
@@ -59,9 +60,13 @@ final class StatusBoard: Observable, Sendable {
 
     func begin() {
         change {
-            if $0.activities == 0 { ($0.status.upload, $0.status.download) = (.init(), .init()) }
+            if $0.activities == 0 {
+                $0.status.upload = .init()
+                $0.status.download = .init()
+            }
             $0.activities += 1
-            ($0.status.phase, $0.status.error) = (.syncing, nil)
+            $0.status.phase = .syncing
+            $0.status.error = nil
         }
     }
 

@@ -51,7 +51,7 @@ extension LocalSyncServer {
                     }
                     if !isFull { token.sequence = end }
                 }
-                var page: ChangePage = ChangePage(
+                var page = ChangePage(
                     records: records, token: try token.text(in: connection), hasMore: token.sequence < end)
                 page.remaining = Int(end - token.sequence)
                 return page
@@ -76,9 +76,9 @@ struct ServerToken {
         guard let sequence = Int64(parts[0]), let through = parts.count == 3 ? Int64(parts[2]) : 0 else {
             return nil
         }
-        (self.sequence, skipsDeletionsThrough, mark) = (
-            sequence, through, parts.count == 3 ? String(parts[1]) : nil
-        )
+        self.sequence = sequence
+        skipsDeletionsThrough = through
+        mark = parts.count == 3 ? String(parts[1]) : nil
     }
 
     static func startEpoch(in connection: Connection) throws {

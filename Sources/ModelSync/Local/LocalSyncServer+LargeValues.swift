@@ -4,7 +4,7 @@ import SwiftDataSQLite
 extension LocalSyncServer: LargeValueServer {
     /// Returns the indices of the pieces of a value that the server lacks.
     public func missingPieces(of value: LargeValue) throws -> [Int] {
-        let present: Set<Int64> = Set(
+        let present = Set<Int64>(
             try naming {
                 try connection.integers("SELECT number FROM pieces WHERE value = ?1", [.text(value.text)])
             })

@@ -4,7 +4,7 @@ import SwiftDataSQLite
 /// A sync server in a SQLite file, which the processes of one machine can share, or in memory.
 public actor LocalSyncServer: SyncServer {
     /// The application ID spells "SwSy".
-    private static let format: FileFormat = FileFormat(
+    private static let format = FileFormat(
         name: "sync server's file", applicationID: 0x5377_5379, version: 1)
 
     /// Tables that a file need not have.
@@ -41,14 +41,17 @@ public actor LocalSyncServer: SyncServer {
 
     /// A server in memory whose calls take turns with another actor's, so that a simulation never changes threads.
     package init(_ database: ConnectionBox, sharing actor: any Actor) {
-        (self.actor, place, signal, connection) = (
-            actor, "in memory", ServerSignal(beside: nil), database.connection
-        )
+        self.actor = actor
+        place = "in memory"
+        signal = ServerSignal(beside: nil)
+        connection = database.connection
     }
 
     private init(file: URL?) throws {
         let place: String = file.map { "at \($0.path)" } ?? "in memory"
-        (actor, self.place, signal) = (Turns(), place, ServerSignal(beside: file))
+        actor = Turns()
+        self.place = place
+        signal = ServerSignal(beside: file)
         do {
             connection = try Self.openDatabase(file)
         } catch {

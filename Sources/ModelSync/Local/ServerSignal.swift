@@ -26,7 +26,7 @@ struct ServerSignal {
 
     private let server: URL?
     private let path: String?
-    private let broadcast: Broadcast<Void> = Broadcast()
+    private let broadcast = Broadcast<Void>()
 
     init(beside file: URL?) {
         server = file

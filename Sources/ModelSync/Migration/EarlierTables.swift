@@ -34,14 +34,14 @@ struct EarlierTables {
     }
 
     /// The old tables have a line for each property: its path, and after tabs its former names.
-    static func memory(in connection: Connection) throws -> Takeover.Memory {
+    static func memory(in connection: Connection) throws -> SchemaAdoption.KnownSchemas {
         func lines(_ key: String) throws -> [[String]] {
             let text: String? = try connection.value(
                 #"SELECT value FROM "$sync.state" WHERE key = ?1"#, [.text(key)]
             ).text
             return (text ?? "").split(separator: "\n").map { $0.split(separator: "\t").map(String.init) }
         }
-        var memory = Takeover.Memory()
+        var memory = SchemaAdoption.KnownSchemas()
         for parts in try lines("former") {
             memory.formerNames.names[parts.first ?? ""] = Array(parts.dropFirst())
         }
@@ -51,7 +51,7 @@ struct EarlierTables {
 
     func upgrade() throws {
         // A table that lost its triggers was dropped, so its records have no rows.
-        let watched: Set<String> = Set(
+        let watched = Set<String>(
             try connection.texts(
                 "SELECT tbl_name FROM sqlite_master WHERE type = 'trigger' AND name GLOB '$sync.*.INSERT'"))
         try connection.dropTriggers(startingWith: "$sync.")
@@ -110,7 +110,7 @@ struct EarlierTables {
         local.row = row[2].integer
         guard let body = try? FirstFormatBody(row[5].blob ?? Data()), var content = try? body.record() else {
             local.content = Record(type: local.type, hasValues: local.row != nil)
-            local.flags.insert(.hasNews)
+            local.flags.insert(.hasLocalChanges)
             return OldRecord(local: local, shown: [:])
         }
         // The first release keeps what the row has beside a large value, which it cannot download.
@@ -136,7 +136,7 @@ struct EarlierTables {
         shown.merge(substitutes.mapValues(Value.init(spelled:))) { $1 }
         local.content = content
         local.revision = row[3].text
-        local.flags.set([.hasNews, .serverLacksValues, .isUnseen], unsent != nil)
+        local.flags.set([.hasLocalChanges, .serverLacksValues, .isUnseen], unsent != nil)
         if body.isDeleted { local.flags.insert(.serverLacksValues) }
         local.flags.set(.serverHasValues, content.hasValues && local.revision != nil)
         if body.isDeleted && unsent != nil { local.ownDeletion = content.latestExistenceStamp.time }

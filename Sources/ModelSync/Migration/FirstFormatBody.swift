@@ -105,7 +105,7 @@ struct FirstFormatBody: Decodable {
 
     /// A deletion's identifier starts with its time, in nine digits of base 36.
     private static func time(ofDeletion identifier: Substring) -> Int64 {
-        let number: Int64 = Int64(identifier.prefix(9), radix: 36) ?? 0
+        let number = Int64(identifier.prefix(9), radix: 36) ?? 0
         return min(max(1, number - 2_821_109_907_456), finalStep - 2)
     }
 

@@ -3,6 +3,10 @@ import SwiftData
 import SyncMerge
 
 /// What sync knows of the version of a store's models, and of the migration that is bringing it there.
+///
+/// A migration's writes are *weak*: each has the time of the value that it replaces, and so beats nothing else. Say that a stage
+/// fills in `fullName`. The phone upgrades in May, and its user edits that field. The tablet runs the same stage in June, and its
+/// value still loses to the edit.
 final class Stage {
     /// A field of one record, or with no name that field of a whole type.
     struct Place: Hashable {

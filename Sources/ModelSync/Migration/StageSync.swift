@@ -12,7 +12,7 @@ package final class StageSync: StageObserver {
     }
 
     package func catchUp(in transaction: Transaction, versions: [[_ModelClass]]) throws {
-        let memory = try Takeover.Memory(in: transaction.reader.connection)
+        let memory = try SchemaAdoption.KnownSchemas(in: transaction.reader.connection)
         let types = try RecordTypes(versions: versions, stored: memory.formerNames, rules: LaterEditWins())
         // What users saved before the stage was in the version that the store had then.
         let isBeforeStage: Bool = !hasStarted

@@ -8,7 +8,7 @@ struct Projection {
         /// Only this device's own edits.
         case local
         /// Some of what the server has. The rest may overrule a deletion, or explain a row that seems to be left behind,
-        /// so no row goes and nothing is rescued yet.
+        /// so no row goes and no deletion is taken back yet.
         case partOfDownload
         case endOfDownload
     }
@@ -39,7 +39,7 @@ struct Projection {
             try forEach(linking.names, LinkProjection(session).write)
             try forEach(linking.names) { record in
                 if record.isDead && record.isShown { leaving.insert(record.name) }
-                try Rescue(session, acts: occasion != .partOfDownload).review(record)
+                try DeletionReview(session, acts: occasion != .partOfDownload).review(record)
             }
         }
         guard occasion == .endOfDownload else { return try leaving.names.forEach(session.backlog.postpone) }

@@ -1,5 +1,6 @@
 import Foundation
 import RowStore
+import StoreContract
 import SwiftData
 import SwiftDataSQLite
 
@@ -36,8 +37,8 @@ package final class Replica: @unchecked Sendable {
         guard problems.isEmpty else {
             throw SyncError(.unsupportedContainer, problems.joined(separator: "\n"))
         }
-        let memory: Takeover.Memory = try container.database.read(from: part.store) {
-            try Takeover.Memory(in: $0.connection)
+        let memory: SchemaAdoption.KnownSchemas = try container.database.read(from: part.store) {
+            try SchemaAdoption.KnownSchemas(in: $0.connection)
         }
         self.rules = rules
         self.inlineLimit = inlineLimit
@@ -102,7 +103,7 @@ package final class Replica: @unchecked Sendable {
     }
 
     func hasUncapturedChanges() throws -> Bool {
-        try read { try Takeover.isDue($0) || !EditLog($0).isEmpty }
+        try read { try SchemaAdoption.isDue($0) || !EditLog($0).isEmpty }
     }
 
     package func hasUnsentRecords() throws -> Bool {

@@ -8,6 +8,15 @@ import SyncMerge
 ///
 /// The store's rows are always what its records say, apart from the edits in its log. So each transaction first captures
 /// those into records, then takes in what it came for, and last projects the changed records onto their rows.
+///
+/// Say that this device has renamed a song, and a download brings another device's move of it:
+///
+/// 1. At the save, a trigger noted the new title and the time in the `EditLog`. ``Capture`` makes that a cell of the record.
+/// 2. ``Receiver`` joins the server's copy with the record, which then has both edits.
+/// 3. ``Projection`` writes the position to the row. Links come from the records alone, never from their order of arrival.
+/// 4. The join differs from the server's copy, so ``Exchange`` uploads it.
+///
+/// A lost reply, a copied store and a restored server are all that same case.
 final class Session {
     let transaction: Transaction
     let types: RecordTypes
@@ -54,10 +63,10 @@ final class Session {
     /// Captures the log, and runs `body`, which projects what it changes. `isFirst` for an engine's first transaction.
     func run(isFirst: Bool, _ body: (Session) throws -> Void) throws {
         if stage.time == 0 { stage.time = try EditLog.Note.bounded(now) }
-        let takeover: Takeover? = try Takeover(self, isFirst: isFirst)
+        let adoption: SchemaAdoption? = try SchemaAdoption(self, isFirst: isFirst)
         try log.paused {
-            try Capture(self, includingUnrecordedRows: takeover != nil).run()
-            try takeover?.finish()
+            try Capture(self, includingUnrecordedRows: adoption != nil).run()
+            try adoption?.finish()
             try Projection(self).run(.local)
             try body(self)
             try records.flush()
@@ -72,13 +81,14 @@ final class Session {
         guard new != old else { return }
         if record.revision != nil && !record.isUnsent { record.serverBody = try record.body ?? old.body() }
         record.flags.insert(.serverLacksValues)
-        if try replace(record, with: new) { record.flags.insert(.hasNews) }
+        if try replace(record, with: new) { record.flags.insert(.hasLocalChanges) }
     }
 
     /// Gives a record other content. Returns whether that has another tombstone.
     @discardableResult
     func replace(_ record: LocalRecord, with new: Record) throws -> Bool {
         let old: Record = record.content
+        assert(old.type == new.type, "A record cannot change its type.")
         if !record.isShown && record.row != nil && record.formerBody == nil && old.hasValues {
             record.formerBody = try record.body ?? old.body()
         }

@@ -53,7 +53,7 @@ final class AwaitedUploads {
             #"""
             UPDATE "$sync.records" SET flags = flags | ?2, edition = edition + 1 WHERE (id, awaited) IN
               (SELECT value, number FROM "$sync.uploads", json_each(unlisted) WHERE number <= ?1)
-            """#, [.integer(number), .integer(LocalRecord.Flags([.isUnsent, .hasNews]).rawValue)])
+            """#, [.integer(number), .integer(LocalRecord.Flags([.isUnsent, .hasLocalChanges]).rawValue)])
         try connection.run(#"DELETE FROM "$sync.uploads" WHERE number <= ?1"#, [.integer(number)])
     }
 }

@@ -8,7 +8,7 @@ final class LocalRecord {
         /// Follows from the others. See ``LocalRecord/isUnsent``.
         static let isUnsent = Flags(rawValue: 1)
         /// The server lacks something of the record's tombstone: a link, a mark or its existence.
-        static let hasNews = Flags(rawValue: 2)
+        static let hasLocalChanges = Flags(rawValue: 2)
         static let serverLacksValues = Flags(rawValue: 4)
         static let serverHasValues = Flags(rawValue: 8)
         /// A link or the existence was written here, and no other device can be known to have seen that.
@@ -69,8 +69,8 @@ final class LocalRecord {
     /// Whether the server's copy is not what this device would send: the record, or if it is dead its tombstone.
     var isUnsent: Bool {
         isDead
-            ? !flags.isDisjoint(with: [.hasNews, .serverHasValues]) && !flags.contains(.isOnlyHere)
-            : flags.contains(.hasNews) || (hasValues && flags.contains(.serverLacksValues))
+            ? !flags.isDisjoint(with: [.hasLocalChanges, .serverHasValues]) && !flags.contains(.isOnlyHere)
+            : flags.contains(.hasLocalChanges) || (hasValues && flags.contains(.serverLacksValues))
     }
 
     /// A copy that is damaged counts as empty and as never sent, so that the row and the server's record fill it again.
@@ -82,7 +82,7 @@ final class LocalRecord {
                 return record
             }
             revision = nil
-            flags.insert(.hasNews)
+            flags.insert(.hasLocalChanges)
             self.content = Record(type: type, hasValues: isShown)
             return self.content
         }

@@ -117,7 +117,9 @@ struct RecordTable {
 
     /// Notes that the server has accepted a record, unless that has changed since it was read. Returns whether it did.
     func markSent(_ sent: LocalRecord, as revision: String, upload: Int64) throws -> Bool {
-        var flags: Flags = sent.flags.subtracting([.isUnsent, .hasNews, .isOnlyHere, .serverHasDamage])
+        var flags: Flags = sent.flags.subtracting([
+            .isUnsent, .hasLocalChanges, .isOnlyHere, .serverHasDamage,
+        ])
         flags.set(.serverHasValues, sent.isLive)
         flags.set(.serverLacksValues, !sent.isLive)
         try connection.run(
@@ -142,7 +144,7 @@ struct RecordTable {
     func forgetRevisions() throws {
         try connection.run(
             #"UPDATE "$sync.records" SET flags = flags | ?1, edition = edition + 1, revision = NULL, serverBody = NULL, repairs = 0 WHERE NOT flags & ?2"#,
-            [.integer(Flags([.isUnsent, .hasNews]).rawValue), .integer(Flags.isOnlyHere.rawValue)])
+            [.integer(Flags([.isUnsent, .hasLocalChanges]).rawValue), .integer(Flags.isOnlyHere.rawValue)])
     }
 
     private static func record(_ row: Statement) -> LocalRecord {

@@ -14,7 +14,7 @@ struct SyncState {
         case hasDownloaded
         /// The ``StoreView/signature`` of the engine that last took the store over.
         case signature
-        /// A ``Takeover/Memory``.
+        /// A ``SchemaAdoption.KnownSchemas``.
         case schema
         /// For each large value on the server that no record uses, since when.
         case unusedValues

@@ -11,9 +11,9 @@ package struct Exchange {
 
     let replica: Replica
     let server: any SyncServer
-    var board: StatusBoard?
+    var board: StatusPublisher?
     var progress: (@Sendable (SyncReport) -> Void)?
-    package var tally: Tally = Tally()
+    package var tally = Tally()
     /// Whether the next batch can go without asking who the server is.
     var isJustConfirmed: Bool = false
 

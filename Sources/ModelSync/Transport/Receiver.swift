@@ -41,19 +41,19 @@ struct Receiver {
         self.session = session
     }
 
-    /// Returns how many of the records were news.
+    /// Returns how many of the records changed something.
     @discardableResult
     func take(_ downloads: [Download], as route: Route) throws -> Int {
         let known: [LocalRecord?] = try downloads.map { try session.records[$0.source.name] }
-        let news: [(download: Download, local: LocalRecord?)] = zip(downloads, known).filter {
+        let unseen: [(download: Download, local: LocalRecord?)] = zip(downloads, known).filter {
             $0.source.revision == nil || $0.source.revision != $1?.revision
         }
-        _ = news.map(\.download).filter { !$0.isRead }.concurrentMap(\.reading)
+        _ = unseen.map(\.download).filter { !$0.isRead }.concurrentMap(\.reading)
         var seen: Set<String> = []
-        session.records.decode(news.compactMap(\.local).filter { seen.insert($0.name).inserted })
+        session.records.decode(unseen.compactMap(\.local).filter { seen.insert($0.name).inserted })
         var count: Int = 0
         seen = []
-        for (download, local) in news {
+        for (download, local) in unseen {
             let name: String = download.source.name
             let local: LocalRecord? = try seen.insert(name).inserted ? local : session.records[name]
             do {
@@ -105,7 +105,7 @@ struct Receiver {
         record.flags.set(.serverHasValues, server.hasValues && record.repairs < Self.repairLimit)
         record.serverBody = record.isUnsent ? download.source.body : nil
         session.records.save(record)
-        try Rescue(session, acts: true).reviewArrival(of: record, replacing: old)
+        try DeletionReview(session, acts: true).reviewArrival(of: record, replacing: old)
         return true
     }
 
@@ -133,7 +133,7 @@ struct Receiver {
         } else if record.isDead && server.hasValues {
             record.repairs += 1
         }
-        record.flags.set(.hasNews, joined.tombstone.adds(to: server))
+        record.flags.set(.hasLocalChanges, joined.tombstone.adds(to: server))
         record.flags.set(.serverLacksValues, joined.adds(to: server) || owesValues)
     }
 
@@ -148,7 +148,7 @@ struct Receiver {
         } else if let local, isReply || local.repairs < Self.repairLimit {
             local.repairs = Self.repairLimit
             local.revision = source.revision
-            local.flags.insert(.hasNews)
+            local.flags.insert(.hasLocalChanges)
             session.records.save(local)
         }
         try session.report(
@@ -163,16 +163,16 @@ extension Session {
         guard try records.uploads.last != nil else { return page }
         try records.flush()
         var heard: [Int64: [Int64]] = [:]
-        let news: [Download] = try page.filter { download in
+        let unseen: [Download] = try page.filter { download in
             guard let (id, awaited) = try records.table.place(of: download.source) else { return true }
             if let awaited { heard[awaited, default: []].append(id) }
             return false
         }
         // Another revision says as much. If that is an old one, the device has more to send anyway.
-        for case let local? in try news.map({ try records[$0.source.name] }) {
+        for case let local? in try unseen.map({ try records[$0.source.name] }) {
             if let awaited = local.awaited, let id = local.id { heard[awaited, default: []].append(id) }
         }
         for (upload, ids) in heard { try records.uploads.hear(ids, of: upload) }
-        return news
+        return unseen
     }
 }

@@ -60,7 +60,7 @@ extension Session {
             // The server has a copy that this device did not keep. A whole download brings it, and it takes this one's place.
             if record.revision.take() != nil { try state.set(.token, to: nil) }
         }
-        record.flags.subtract([.hasNews, .serverLacksValues, .isUnseen, .serverHasDamage])
+        record.flags.subtract([.hasLocalChanges, .serverLacksValues, .isUnseen, .serverHasDamage])
         record.ownDeletion = nil
         record.serverBody = nil
         records.save(record)

@@ -15,15 +15,15 @@ struct CascadeGuard {
             let deleted: [any PersistentModel] = session.context.deletedModelsArray
             guard !deleted.isEmpty, session.graph.hasSharedItems else { return }
             let reached: [any PersistentModel] = session.graph.cascade(from: deleted)
-            let doomed: Set<ObjectIdentifier> = Set(reached.lazy.map { ObjectIdentifier($0) })
-            for case let entry as any _OrderedEntry in deleted where spareItem(of: entry, doomed: doomed) {
+            let cascade = Set<ObjectIdentifier>(reached.lazy.map { ObjectIdentifier($0) })
+            for case let entry as any _OrderedEntry in deleted where spareItem(of: entry, cascade: cascade) {
                 hasSpared = true
             }
             for owner in reached {
                 for form in session.graph.lists.forms(ofOwner: owner)
                 where session.graph.ownerTakesItems(in: form) {
                     for holder in form.holders(of: owner)
-                    where spare(holder, of: owner, in: form, doomed: doomed) {
+                    where spare(holder, of: owner, in: form, cascade: cascade) {
                         hasSpared = true
                     }
                 }
@@ -62,48 +62,35 @@ struct CascadeGuard {
     }
 
     /// An entry can be deleted before the save, while the other list that has its item is still to be deleted.
-    private func spareItem<Entry: _OrderedEntry>(of entry: Entry, doomed: Set<ObjectIdentifier>) -> Bool {
+    private func spareItem<Entry: _OrderedEntry>(of entry: Entry, cascade: Set<ObjectIdentifier>) -> Bool {
         let form: any OwnedForm = Entry._property.form
         guard form.holderTakesItem, entry.container == nil, let item = entry.item, !item.isDeleted,
-            isListed(item, besides: form, doomed: doomed)
+            isListed(item, besides: form, cascade: cascade)
         else { return false }
         form.cutCascade(through: entry, session)
         return entry.item == nil
     }
 
     private func isListed(
-        _ item: any PersistentModel, besides form: any OwnedForm, doomed: Set<ObjectIdentifier>
+        _ item: any PersistentModel, besides form: any OwnedForm, cascade: Set<ObjectIdentifier>
     ) -> Bool {
         session.graph.memberships(of: item, besides: form).contains {
-            !doomed.contains(ObjectIdentifier($0.owner))
+            !cascade.contains(ObjectIdentifier($0.owner))
         }
     }
 
     private func spare(
         _ holder: AnyObject, of owner: any PersistentModel, in form: any OwnedForm,
-        doomed: Set<ObjectIdentifier>
+        cascade: Set<ObjectIdentifier>
     ) -> Bool {
         guard let item = form.item(of: holder), item.modelContext != nil else { return false }
         // If cascades wait for the save, an item that is already deleted was deleted on purpose.
         guard !(item.isDeleted && session.traits.cascadesAtSave),
-            isListed(item, besides: form, doomed: doomed)
+            isListed(item, besides: form, cascade: cascade)
         else { return false }
         form.cutCascade(through: holder, session)
         session.ifSaveFails { form.mendCascade(through: holder, to: item, of: owner, $0) }
         ItemDeletion(session: session).takeBack(item)
         return form.item(of: holder) == nil || form.owner(of: holder) == nil
-    }
-}
-
-/// Tells the developer, once each, of risks that only show at run time.
-package enum ListWarnings {
-    private static let lock: NSLock = NSLock()
-    nonisolated(unsafe) private static var texts: Set<String> = []
-
-    package static var issued: Set<String> { lock.withLock { texts } }
-
-    static func issue(_ text: String) {
-        guard lock.withLock({ texts.insert(text).inserted }) else { return }
-        try? FileHandle.standardError.write(contentsOf: Data("OrderedRelationship: warning: \(text)\n".utf8))
     }
 }

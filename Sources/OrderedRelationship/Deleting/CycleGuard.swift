@@ -58,7 +58,7 @@ struct CycleGuard {
 
     /// The cascade has gone round already. It is taken to have started at the node that was deleted first.
     private func takeBack(_ top: AnyObject, of cycle: [AnyObject], among deleted: [any PersistentModel]) {
-        let members: Set<ObjectIdentifier> = Set(cycle.map(ObjectIdentifier.init))
+        let members = Set<ObjectIdentifier>(cycle.map(ObjectIdentifier.init))
         guard let start = deleted.first(where: { members.contains(ObjectIdentifier($0)) }), start !== top,
             let root = top as? any PersistentModel
         else { return }

@@ -26,7 +26,7 @@ final class DetachedEntries {
     var waitingCount: Int { waiting.count }
 
     func add(_ entry: any _OrderedEntry, item: AnyObject?, in form: any OwnedForm) {
-        let detached: Detached = Detached(entry: entry, form: form)
+        let detached = Detached(entry: entry, form: form)
         waiting.append(detached)
         guard let item else { return }
         if byItem.count >= pruningCount { forgetSettled() }

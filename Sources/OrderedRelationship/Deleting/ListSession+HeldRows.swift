@@ -13,7 +13,7 @@ extension ListSession {
         guard !hasDeletedRows || !order.unshown.isEmpty || held.mayBeStale else { return order }
         let rows: [Row] = heldRows(of: order.list, among: hasDeletedRows ? order.unshown : nil)
         guard !rows.isEmpty else { return order }
-        let holders: Set<ObjectIdentifier> = Set(rows.lazy.map(\.holderID))
+        let holders = Set<ObjectIdentifier>(rows.lazy.map(\.holderID))
         if let known = order.withHeldRows, known.holders == holders { return known.order }
         let others: [Row] = order.contents.filter { !holders.contains($0.holderID) }
         let overlay = ListOrder(order.list, others + rows, in: self, hasHeldRows: true)

@@ -13,7 +13,7 @@ enum ArrayChange {
         { first, _ in first }
         var overwritten: [Int] = changed.filter { written[ObjectIdentifier(old[$0])] == nil }
         guard !overwritten.isEmpty else { return edited }
-        var unplaced: Set<Int> = Set(overwritten)
+        var unplaced = Set<Int>(overwritten)
         var result: [AnyObject] = edited
         for place in old.indices where old[place] === edited[place] {
             guard let target = written[ObjectIdentifier(old[place])] else { continue }
@@ -33,7 +33,7 @@ enum ArrayChange {
         guard !shown.elementsEqual(current, by: { $0.holder === $1.holder }) else { return edited }
         let matches: [Int?] = Occurrences.match(edited.map(ObjectIdentifier.init), in: shown.map(\.itemID))
         let paired: [Int] = matches.compactMap { $0 }
-        let unmoved: Set<Int> = Set(
+        let unmoved = Set<Int>(
             ReorderPlan.longestIncreasing(paired, below: shown.count).map { paired[$0] })
         let offsets: [ObjectIdentifier: Int] = Dictionary(zip(current.map(\.holderID), 0...)) { first, _ in
             first

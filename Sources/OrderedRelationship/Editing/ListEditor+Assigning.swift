@@ -14,7 +14,7 @@ extension ListEditor {
     func assign(_ given: [AnyObject]) {
         var items: [AnyObject] = given
         var matches: [Int?] = match(items)
-        let extra: Set<ObjectIdentifier> = Set(
+        let extra = Set<ObjectIdentifier>(
             items.indices.lazy.filter { matches[$0] == nil }.map { ObjectIdentifier(items[$0]) })
         if form.repetition != .any && !extra.isEmpty {
             var chosen: [ObjectIdentifier: Int] = [:]

@@ -29,10 +29,11 @@ extension ListEditor {
             }
             // An item that has one place leaves it by joining this list. Any other row must be taken out.
             if let owner, !isHere, source !== form || form.repetition != .once {
-                let shadowed: [AnyObject]? =
+                let duplicateHolders: [AnyObject]? =
                     source.repetition == .any ? nil : source.holders(ofItem: item, atMost: .max)
                 source.detach(
-                    shadowed?.filter { source.owner(of: $0) === owner } ?? [holder], from: owner, session)
+                    duplicateHolders?.filter { source.owner(of: $0) === owner } ?? [holder], from: owner,
+                    session)
                 // A list with no owner holds its items by no link, so nothing else would spare this one.
                 if let session, form.owned == nil, !source.isJoinable {
                     source.cutCascade(through: holder, session)

@@ -57,7 +57,7 @@ struct ListEditor {
                 for: wanted, in: order.list.owner, taking: taking, session)
             return [.added(holders[0], item: wanted[0])]
         }
-        var seen: Set<ObjectIdentifier> = Set(minimumCapacity: wanted.count)
+        var seen = Set<ObjectIdentifier>(minimumCapacity: wanted.count)
         let items: [AnyObject] =
             form.repetition == .any
             ? wanted : wanted.reversed().filter { seen.insert(ObjectIdentifier($0)).inserted }.reversed()

@@ -12,6 +12,7 @@ struct OrderWriter {
 
     /// Moves one row into a gap that is not beside it. It does what ``write(_:at:)`` would, in fewer steps.
     func move(_ offset: Int, to gap: Int) {
+        assert(gap != offset && gap != offset + 1, "A move that changes nothing must write nothing.")
         guard let position = position(inKeptGap: gap) else { return write([.moved(offset)], at: gap) }
         following([]) { order.move(offset, to: gap, at: position) { write(position, to: $0) } }
     }
@@ -36,16 +37,16 @@ struct OrderWriter {
             var offset: Int = start
             var index: Int = moved.indices.partitionPoint { moved[$0] >= start }
             while moved.indices.contains(index) && moved[index] == offset {
-                (offset, index) = (offset + step, index + step)
+                offset += step
+                index += step
             }
             return rows.indices.contains(offset) ? offset : nil
         }
         let bounds: (Int?, Int?) = (staying(from: gap - 1, by: -1), staying(from: gap, by: 1))
-        let (lower, upper): (Position?, Position?) = (
-            bounds.0.flatMap(rows.position), bounds.1.flatMap(rows.position)
-        )
+        let lower: Position? = bounds.0.flatMap(rows.position)
+        let upper: Position? = bounds.1.flatMap(rows.position)
         guard bounds.1 == nil || Self.hasRoom(lower, upper), !order.isProvisional else {
-            let isMoved: Set<Int> = Set(moved)
+            let isMoved = Set<Int>(moved)
             func kept(_ range: Range<Int>) -> [Slot] { range.filter { !isMoved.contains($0) }.map(Slot.kept) }
             return write(kept(0..<gap) + block + kept(gap..<rows.count), over: rows.mapAll { copy $0 })
         }
@@ -102,12 +103,14 @@ struct OrderWriter {
         attach(added)
     }
 
-    /// A row's shadows move with it. Deleting them could lose the row: another device may keep a different one.
+    /// A row's duplicates move with it. Deleting them could lose the row: another device may keep a different one.
     func write(_ position: Position, to row: borrowing Row) {
         session?.hasWritten = true
         write(position, toHolder: row.holder, of: row.item)
-        guard !order.shadows.isEmpty else { return }
-        for shadow in order.shadows[row.itemID] ?? [] { list.form.write(position, to: shadow.holder) }
+        guard !order.duplicates.isEmpty else { return }
+        for duplicate in order.duplicates[row.itemID] ?? [] {
+            list.form.write(position, to: duplicate.holder)
+        }
     }
 
     func write(_ positions: [Position], to rows: [Row]) {
@@ -123,6 +126,7 @@ struct OrderWriter {
 
     /// Takes out the rows at some ascending offsets.
     func remove(_ offsets: [Int]) {
+        assert(zip(offsets, offsets.dropFirst()).allSatisfy(<), "The offsets are not ascending.")
         guard !offsets.isEmpty else { return }
         following([]) {
             detach(offsets.map { order.rows[$0] })
@@ -133,9 +137,10 @@ struct OrderWriter {
     /// Takes rows out of the models' list, and leaves the order as it is.
     func detach(_ rows: [Row]) {
         guard !rows.isEmpty else { return }
-        let shadows: [Row] = order.shadows.isEmpty ? [] : rows.flatMap { order.shadows[$0.itemID] ?? [] }
+        let duplicates: [Row] =
+            order.duplicates.isEmpty ? [] : rows.flatMap { order.duplicates[$0.itemID] ?? [] }
         session?.hasWritten = true
-        list.form.detach((rows + shadows).map(\.holder), from: list.owner, session)
+        list.form.detach((rows + duplicates).map(\.holder), from: list.owner, session)
         guard let session, !session.expectsWillSave, list.form.isJoinable else { return }
         for row in rows { session.origins.forget(row.holder, in: list.form) }
     }

@@ -85,7 +85,8 @@ struct Condition<Model: PersistentModel> {
         return given.first.map { first in
             let whole: Condition = given.dropFirst().reduce(first) { lhs, rhs in
                 Condition { model in
-                    let (left, right): (Test, Test) = (lhs.test(model), rhs.test(model))
+                    let left: Test = lhs.test(model)
+                    let right: Test = rhs.test(model)
                     return both(left, right)
                 }
             }
@@ -99,12 +100,5 @@ struct Condition<Model: PersistentModel> {
         -> PredicateExpressions.KeyPath<PredicateExpressions.Variable<Root>, Value>
     {
         Build.build_KeyPath(root: Build.build_Arg(root), keyPath: keyPath.sendable)
-    }
-}
-
-extension KeyPath {
-    /// A key path to a model's property captures nothing, so any thread can use it.
-    var sendable: any KeyPath<Root, Value> & Sendable {
-        unsafeBitCast(self, to: (any KeyPath<Root, Value> & Sendable).self)
     }
 }

@@ -67,7 +67,7 @@ struct FetchedRows<Holder: PersistentModel, Value: Comparable & Codable & Sendab
         let range: Condition<Holder>? = edge.map {
             .compares(key.keyPath, isForward ? .greaterThanOrEqual : .lessThanOrEqual, key.value($0))
         }
-        var descriptor: FetchDescriptor<Holder> = FetchDescriptor(
+        var descriptor = FetchDescriptor<Holder>(
             predicate: Condition.all(scope, range), sortBy: [key.descriptor(isForward ? .forward : .reverse)])
         descriptor.fetchLimit = limit
         descriptor.relationshipKeyPathsForPrefetching = prefetched
@@ -82,7 +82,7 @@ struct FetchedRows<Holder: PersistentModel, Value: Comparable & Codable & Sendab
 
     /// Loads all the holders and their items, for a store that would load each by a statement of its own.
     func prefetch() -> [Holder]? {
-        var descriptor: FetchDescriptor<Holder> = FetchDescriptor(predicate: scope?.predicate)
+        var descriptor = FetchDescriptor<Holder>(predicate: scope?.predicate)
         descriptor.relationshipKeyPathsForPrefetching = prefetched
         return session.fetch(descriptor)
     }

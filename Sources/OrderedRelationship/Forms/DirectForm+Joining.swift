@@ -24,7 +24,7 @@ extension DirectForm {
                 == true
         else { return 0 }
         let members: [Item] = children.holders(of: owner)
-        let identities: [ObjectIdentifier] = ElementCache.identities(of: members)
+        let identities: [ObjectIdentifier] = members.identities
         guard let start = identities.firstIndex(of: ObjectIdentifier(joined[0])) else { return 0 }
         let limit: Int = min(written, identities.count - start)
         return (0..<limit).first {

@@ -1,4 +1,3 @@
-import Foundation
 import StoreContract
 import SwiftData
 
@@ -30,8 +29,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
 
     let column: _KeyColumn<Item>
     let children: _OwnedRows<Owner, Item>
-    private let lock: NSLock = NSLock()
-    private var knownInverse: Inverse?
+    private let knownInverse = Locked<Inverse?>(nil)
 
     init(_ children: _OwnedRows<Owner, Item>, _ column: _KeyColumn<Item>) {
         self.children = children
@@ -91,6 +89,10 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
             fetch: { source(of: owner, in: session)?.prefetch() }, column.rows)
     }
 
+    func agrees(with order: ListOrder) -> Bool {
+        order.agrees(with: children.holders(of: order.list.owner), row: column.row)
+    }
+
     func pageSource(of owner: AnyObject, in session: ListSession) -> (any RowSource)? {
         identifier(ofOwner: owner).wasSaved
             ? source(of: owner, in: session) : nil
@@ -143,7 +145,7 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
         guard let session, inverse(in: session.context)?.exists == false,
             items.contains(where: { !column.read(item($0)).isEmpty || item($0).persistentModelID.wasSaved })
         else { return items }
-        let moving: Set<ObjectIdentifier> = Set(items.map(ObjectIdentifier.init))
+        let moving = Set<ObjectIdentifier>(items.map(ObjectIdentifier.init))
         for other in session.fetch(FetchDescriptor<Owner>()) ?? [] where other !== owner {
             detach(holders(of: other).filter { moving.contains(ObjectIdentifier($0)) }, from: other, session)
         }
@@ -189,13 +191,10 @@ final class DirectForm<Owner: PersistentModel, Item: PersistentModel>: OwnedForm
     }
 
     private func inverse(in context: @autoclosure () -> ModelContext?) -> Inverse? {
-        lock.lock()
-        let known: Inverse? = knownInverse
-        lock.unlock()
-        if let known { return known }
+        if let known = knownInverse.withLock({ $0 }) { return known }
         guard let schema = context()?.container.schema else { return nil }
-        let inverse: Inverse = Inverse(schema.inverse(of: name, inEntity: String(describing: Owner.self)))
-        lock.withLock { knownInverse = inverse }
+        let inverse = Inverse(schema.inverse(of: name, inEntity: String(describing: Owner.self)))
+        knownInverse.withLock { $0 = inverse }
         return inverse
     }
 }

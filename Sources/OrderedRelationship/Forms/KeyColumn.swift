@@ -28,7 +28,10 @@ public final class _KeyColumn<Model: PersistentModel> {
         _ key: ReferenceWritableKeyPath<Model, String>, read: @escaping (Model) -> String,
         write: @escaping (Model, String) -> Void
     ) {
-        (self.key, self.read, self.write, self.legacy) = (key, read, write, nil)
+        self.key = key
+        self.read = read
+        self.write = write
+        self.legacy = nil
     }
 
     convenience init(_ key: ReferenceWritableKeyPath<Model, String>) {
@@ -36,7 +39,10 @@ public final class _KeyColumn<Model: PersistentModel> {
     }
 
     private init(_ base: _KeyColumn, _ legacy: Legacy) {
-        (self.key, self.read, self.write, self.legacy) = (base.key, base.read, base.write, legacy)
+        self.key = base.key
+        self.read = base.read
+        self.write = base.write
+        self.legacy = legacy
     }
 
     var legacyRule: LegacyRule { legacy?.rule ?? .none }
@@ -53,10 +59,10 @@ public final class _KeyColumn<Model: PersistentModel> {
     public func writing<Value: _WritableLegacyPosition>(legacy: ReferenceWritableKeyPath<Model, Value>)
         -> _KeyColumn
     {
-        var written: Legacy = Legacy(legacy)
+        var written = Legacy(legacy)
         written.rule = .written(Value._spacing)
         written.update = { model, order, isOnlyAsking in
-            let value: Value = Value(_legacyOrder: order)
+            let value = Value(_legacyOrder: order)
             guard model[keyPath: legacy].legacyOrder != value.legacyOrder else { return false }
             if !isOnlyAsking { model[keyPath: legacy] = value }
             return true

@@ -6,6 +6,15 @@ import SwiftData
 final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
     private typealias Item = Entry._Item
 
+    /// What is known of an entry's context, which decides how far its `item` can be believed.
+    private enum ContextKind {
+        case current
+        /// Apple's, whose one-to-one keeps an item whose deletion was saved.
+        case keepingRemovedItems
+        /// The entry may be in none.
+        case unknown
+    }
+
     let repetition: Repetition
     private let entries: _OwnedRows<Entry._Owner, Entry>
     private let paths: _EntryPaths<Entry>
@@ -18,7 +27,9 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         _ entries: _OwnedRows<Entry._Owner, Entry>, _ paths: _EntryPaths<Entry>,
         _ inverse: _EntryInverse<Entry._Item, Entry>, repeats: Bool
     ) {
-        (self.entries, self.paths, self.inverse) = (entries, paths, inverse)
+        self.entries = entries
+        self.paths = paths
+        self.inverse = inverse
         repetition = !inverse.isToMany ? .once : repeats ? .any : .oncePerList
     }
 
@@ -81,7 +92,11 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         return session.readHolders(
             of: ListReference(form: self, owner: owner), array: { entries.holders(of: owner) },
             fetch: { source(of: owner, in: session).prefetch() }
-        ) { rows(of: $0, mayHaveGhosts: !session.traits.keepsModelsCurrent) }
+        ) { rows(of: $0, in: session.traits.keepsModelsCurrent ? .current : .keepingRemovedItems) }
+    }
+
+    func agrees(with order: ListOrder) -> Bool {
+        order.agrees(with: entries.holders(of: order.list.owner)) { row($0, in: .keepingRemovedItems) }
     }
 
     func row(of holder: AnyObject) -> Row { row(entries.holder(holder)) }
@@ -162,7 +177,7 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
                 taken.insert(ObjectIdentifier(entry))
                 return entry
             }
-            let entry: Entry = Entry()
+            let entry = Entry()
             session?.context.insert(entry)
             entry.item = item
             return entry
@@ -205,10 +220,10 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         entries.holder(holder).item = unsafeDowncast(item, to: Item.self)
     }
 
-    private func rows(of holders: [Entry], mayHaveGhosts: Bool = true) -> [Row] {
+    private func rows(of holders: [Entry], in context: ContextKind = .unknown) -> [Row] {
         var rows: [Row] = []
         rows.reserveCapacity(holders.count)
-        for entry in holders { rows.append(row(entry, mayHaveGhosts: mayHaveGhosts)) }
+        for entry in holders { rows.append(row(entry, in: context)) }
         return rows
     }
 
@@ -221,14 +236,20 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
         return all.filter { $0.modelContext != nil }
     }
 
-    private func row(_ entry: Entry, mayHaveGhosts: Bool = true) -> Row {
+    private func row(_ entry: Entry, in context: ContextKind = .unknown) -> Row {
         guard !entry.isDeleted else { return Row(holder: entry, order: .min, text: "", kind: .deleted) }
-        let item: Item? = mayHaveGhosts ? liveItem(of: entry) : entry.item
+        let item: Item? =
+            switch context {
+            case .current: entry.item
+            case .keepingRemovedItems: entry.item.flatMap { $0.modelContext == nil ? nil : $0 }
+            case .unknown: liveItem(of: entry)
+            }
         return row(entry, item: item, kind: item?.isDeleted == false ? .keyed : .hidden)
     }
 
     private func row(_ entry: Entry, item: Item?, kind: Row.Kind) -> Row {
-        let (order, key): (Int64, String) = (entry.order, entry.position)
+        let order: Int64 = entry.order
+        let key: String = entry.position
         let isImplied: Bool = Position(key: key).map { $0.isWhole && $0.order == order } ?? false
         return Row(holder: entry, item: item, order: order, text: isImplied ? nil : key, kind: kind)
     }

@@ -26,7 +26,10 @@ public struct _EntryPaths<Entry: _OrderedEntry> {
         _ item: KeyPath<Entry, Entry._Item?>,
         _ container: KeyPath<Entry, Entry._Owner?>, _ itemID: KeyPath<Entry._Item, PersistentIdentifier>
     ) {
-        (self.order, self.position, self.item, self.container) = (order, position, item, container)
+        self.order = order
+        self.position = position
+        self.item = item
+        self.container = container
         self.itemID = itemID
     }
 }

@@ -24,6 +24,8 @@ protocol OwnedForm: ListForm, Sendable {
     func item(of holder: AnyObject) -> (any PersistentModel)?
     /// An owner's holders, deleted ones too.
     func holders(of owner: AnyObject) -> [AnyObject]
+    /// Whether a kept order with no watch has just its owner's holders, and each still has its row. It makes no array of rows.
+    func agrees(with order: ListOrder) -> Bool
     /// Makes sure that deleting a holder's owner, or its entry, does not reach its item.
     func cutCascade(through holder: AnyObject, _ session: ListSession)
     /// Takes that back.

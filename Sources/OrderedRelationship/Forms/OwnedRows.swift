@@ -50,7 +50,10 @@ public struct _OwnedRows<Owner: PersistentModel, Holder: PersistentModel> {
         ownerID: KeyPath<Owner, PersistentIdentifier>, holderID: KeyPath<Holder, PersistentIdentifier>,
         indexed: Bool
     ) {
-        (self.name, self.keyPath, self.ownerID, self.holderID) = (name, keyPath, ownerID, holderID)
+        self.name = name
+        self.keyPath = keyPath
+        self.ownerID = ownerID
+        self.holderID = holderID
         self.isIndexed = indexed
         self.get = { $0[keyPath: keyPath]._children }
         self.set = { $0[keyPath: keyPath]._children = $1 }
@@ -120,13 +123,13 @@ public struct _OwnedRows<Owner: PersistentModel, Holder: PersistentModel> {
         adding new: [Holder] = []
     ) {
         guard !old.isEmpty || !new.isEmpty else { return }
-        let leaving: Set<ObjectIdentifier> = Set(old.map(ObjectIdentifier.init))
+        let leaving = Set<ObjectIdentifier>(old.map(ObjectIdentifier.init))
         // Assigning what a rollback or a saved deletion has left behind in Apple's array would insert it again.
         let staying: [Holder] = holders(of: owner).filter {
             !leaving.contains(ObjectIdentifier($0)) && (session == nil || $0.modelContext != nil)
         }
         guard let session else { return set(model(owner), staying + new) }
-        session.newcomers.witnesses.ignoring(ListReference(form: form, owner: owner)) {
+        session.newcomers.arrayObservers.ignoring(ListReference(form: form, owner: owner)) {
             set(model(owner), staying + new)
         }
     }

@@ -82,7 +82,7 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
         guard wholeContext == nil, let session else { return nil }
         let others: [Row]
         if session.services?.isStored(column.key, in: Item.self) == true {
-            let edge: Row = Row(self, item: self, at: position)
+            let edge = Row(self, item: self, at: position)
             others = source(in: session).rows(from: edge, isForward: isAbove, limit: 8) ?? []
         } else if session.count(FetchDescriptor<Item>()) != models.count {
             // The key may be a computed property, which traps in Apple's predicates.
@@ -100,7 +100,7 @@ final class OwnerlessForm<Item: PersistentModel>: KeyColumnForm {
     }
 
     func detach(_ holders: [AnyObject], from owner: AnyObject, _ session: ListSession?) {
-        let leaving: Set<ObjectIdentifier> = Set(holders.map(ObjectIdentifier.init))
+        let leaving = Set<ObjectIdentifier>(holders.map(ObjectIdentifier.init))
         models.removeAll { leaving.contains(ObjectIdentifier($0)) }
         for model in holders.map(item) where !column.read(model).isEmpty { model[keyPath: column.key] = "" }
     }

@@ -35,7 +35,7 @@ final class KeyOrigins {
     }
 
     /// Without this, an origin could outlive its model and pass to another at the same address.
-    private struct Witness {
+    private struct WeakModels {
         weak var holder: AnyObject?
         weak var item: AnyObject?
     }
@@ -45,7 +45,7 @@ final class KeyOrigins {
     /// Whether every row that is read is noted, for as long as its model lives. If not, only the unsaved writes are.
     let notesReads: Bool
     private var origins: [HolderKey: Origin] = [:]
-    private var witnesses: [HolderKey: Witness] = [:]
+    private var weakModels: [HolderKey: WeakModels] = [:]
     /// The latest writes. Most are saved before anything asks about them.
     private var unfiled: [(holder: ObjectIdentifier, origin: Origin)] = []
     private var pruningCount: Int = 64
@@ -70,16 +70,16 @@ final class KeyOrigins {
             if unfiled.count >= Self.unfiledLimit { file() }
             return
         }
-        if witnesses.count >= pruningCount { prune() }
+        if weakModels.count >= pruningCount { prune() }
         let key = HolderKey(holder: ObjectIdentifier(holder), form: origin.home.form)
         origins[key] = origin
-        witnesses[key] = Witness(holder: holder, item: item === holder ? nil : item)
+        weakModels[key] = WeakModels(holder: holder, item: item === holder ? nil : item)
     }
 
     func origin(of holder: AnyObject, in form: any ListForm) -> Origin? {
         file()
         let key = HolderKey(holder: ObjectIdentifier(holder), form: form.identity)
-        return !notesReads || witnesses[key]?.holder === holder ? origins[key] : nil
+        return !notesReads || weakModels[key]?.holder === holder ? origins[key] : nil
     }
 
     /// Whether a row's key is known to have been made for a list.
@@ -104,14 +104,15 @@ final class KeyOrigins {
 
     /// The item that an entry had when it last showed, if that model still exists.
     func lastItem(of entry: AnyObject, in form: any ListForm) -> AnyObject? {
-        witnesses[HolderKey(holder: ObjectIdentifier(entry), form: form.identity)].flatMap {
+        weakModels[HolderKey(holder: ObjectIdentifier(entry), form: form.identity)].flatMap {
             $0.holder === entry ? $0.item : nil
         }
     }
 
     /// Whether a list has read or written a holder, which is therefore loaded. It needs ``notesReads``.
     func hasSeen(_ holder: AnyObject, in form: any ListForm) -> Bool {
-        witnesses[HolderKey(holder: ObjectIdentifier(holder), form: form.identity)]?.holder === holder
+        assert(notesReads)
+        return weakModels[HolderKey(holder: ObjectIdentifier(holder), form: form.identity)]?.holder === holder
     }
 
     func forget(_ holder: AnyObject, in form: any ListForm) {
@@ -134,9 +135,9 @@ final class KeyOrigins {
     }
 
     private func prune() {
-        witnesses = witnesses.filter { $0.value.holder != nil }
-        origins = origins.filter { witnesses[$0.key] != nil }
-        pruningCount = 2 * witnesses.count + 64
+        weakModels = weakModels.filter { $0.value.holder != nil }
+        origins = origins.filter { weakModels[$0.key] != nil }
+        pruningCount = 2 * weakModels.count + 64
     }
 }
 

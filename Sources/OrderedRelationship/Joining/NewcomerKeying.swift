@@ -37,7 +37,7 @@ struct NewcomerKeying {
             let last = list.form.pageSource(of: list.owner, in: session)?.rows(
                 from: nil, isForward: false, limit: joined.count + 1)
         else { return nil }
-        let known: Set<ObjectIdentifier> = Set(joined.map(\.holderID))
+        let known = Set<ObjectIdentifier>(joined.map(\.holderID))
         let others: [Row] = last.filter { !known.contains($0.holderID) }
         return others.first?.isKeyless == true ? nil : ListOrder(list, others + joined, in: session)
     }
@@ -54,7 +54,7 @@ struct NewcomerKeying {
 
     private func listsThatMayHaveNewcomers() -> [ListReference] {
         var lists: [ListReference] = session.newcomers.lists
-        var seen: Set<ListKey> = Set(lists.map(\.key))
+        var seen = Set<ListKey>(lists.map(\.key))
         var ends: Set<AnyKeyPath> = []
         for end in changes.samples.flatMap({ session.graph.traits(of: $0).joiningEnds })
         where ends.insert(end.keyPath).inserted {

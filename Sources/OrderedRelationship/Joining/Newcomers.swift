@@ -36,7 +36,7 @@ final class Newcomers {
         var savedAs: PersistentIdentifier?
     }
 
-    let witnesses = JoinWitnesses()
+    let arrayObservers = ArrayObservers()
     private var records: [HolderKey: Record] = [:]
     private var nextRank: Int = 0
 
@@ -85,7 +85,7 @@ final class Newcomers {
         let list: ListReference = given.form.storedList(of: given.owner, in: session) ?? given
         let home = KeyOrigins.Home(list)
         let mayHaveJoined: (AnyObject) -> Bool = list.form.joinTest(in: session)
-        let trustsSaved: Bool = !witnesses.sawNoOtherWriter(of: list)
+        let trustsSaved: Bool = !arrayObservers.sawNoOtherWriter(of: list)
         let isOwned: Bool = list.form.owned != nil
         var ranked: [(offset: Int, rank: Int)] = []
         var arrivals: [Int: Arrival] = [:]
@@ -173,7 +173,8 @@ final class Newcomers {
         var result: [Int] = joined.map(\.offset)
         for (source, turns) in Dictionary(grouping: joined.indices, by: { joined[$0].arrival.source }) {
             let sorted: [Int] = turns.sorted {
-                let (left, right): (Row, Row) = (joined[$0].arrival.row, joined[$1].arrival.row)
+                let left: Row = joined[$0].arrival.row
+                let right: Row = joined[$1].arrival.row
                 guard source == nil else { return form.precedes(left, right) }
                 // New rows have an order only if they were given legacy values.
                 return (left.kind == .legacy ? left.order : .max)

@@ -29,7 +29,7 @@ struct OwnerlessColumn {
                 return row.isKeyless ? row : nil
             }
             guard !joined.isEmpty else { return }
-            let waiting: Set<ObjectIdentifier> = Set(joined.map(\.holderID))
+            let waiting = Set<ObjectIdentifier>(joined.map(\.holderID))
             let others: [Row] = form.lastRows(in: session, isStored: isStored, besides: joined.count).filter {
                 !waiting.contains($0.holderID) && !form.isUnsavedAndKeyless($0)
             }

@@ -27,7 +27,9 @@ extension OrderedList {
         guard let session = list.session else { return admitting([element], body) }
         guard !list.form.isDeleted(owner: list.owner) else { return }
         session.edit(list) {
-            if let item = admit(element, session, isDoomed: isDoomed(session)) { body([item], session) }
+            if let item = admit(element, session, isOwnerDeleted: isOwnerDeleted(session)) {
+                body([item], session)
+            }
         }
     }
 
@@ -52,17 +54,19 @@ extension OrderedList {
     }
 
     private func admit(_ elements: [Element], _ session: ListSession?, each: (AnyObject?) -> Void) {
-        let isDoomed: Bool = session.map(isDoomed) ?? false
-        for index in 0..<elements.count { each(admit(elements[index], session, isDoomed: isDoomed)) }
+        let isOwnerDeleted: Bool = session.map(isOwnerDeleted) ?? false
+        for index in 0..<elements.count {
+            each(admit(elements[index], session, isOwnerDeleted: isOwnerDeleted))
+        }
     }
 
-    private func isDoomed(_ session: ListSession) -> Bool {
+    private func isOwnerDeleted(_ session: ListSession) -> Bool {
         CascadeGuard(session: session).willDelete(list.owner)
     }
 
-    private func admit(_ element: Element, _ session: ListSession?, isDoomed: Bool) -> AnyObject? {
+    private func admit(_ element: Element, _ session: ListSession?, isOwnerDeleted: Bool) -> AnyObject? {
         // What is saved elsewhere must not be carried into a cascade that is already under way.
-        if isDoomed && element.persistentModelID.wasSaved { return nil }
+        if isOwnerDeleted && element.persistentModelID.wasSaved { return nil }
         let item: Element = local(element, session)
         if let session, !enter(item, session) { return nil }
         return item.isDeleted || list.form.makesCycle(item, in: list.owner) ? nil : item

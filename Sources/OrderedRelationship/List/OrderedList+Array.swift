@@ -17,13 +17,13 @@ public struct _ArrayEdit<Element: PersistentModel> {
         cache = ElementCache.of(shown)
         shown.elements = nil
         session?.shown.withdraw(cache, of: list.list)
-        if cache.identities.isEmpty { cache.identities = ElementCache.identities(of: cache.elements) }
+        if cache.identities.isEmpty { cache.identities = cache.elements.identities }
         swap(&elements, &cache.elements)
     }
 
     public mutating func finish() {
         shown.isInUse = false
-        let common: (prefix: Int, suffix: Int) = cache.commonEnds(with: elements)
+        let common: (prefix: Int, suffix: Int) = elements.commonEnds(with: cache.identities)
         let old: Range<Int> = common.prefix..<cache.identities.count - common.suffix
         let new: [Element] = Array(elements[common.prefix..<elements.count - common.suffix])
         guard list.prepareOwner(for: new) else { return }

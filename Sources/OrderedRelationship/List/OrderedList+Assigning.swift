@@ -31,7 +31,7 @@ extension OrderedList {
         let order: ListOrder? = shown == nil ? known ?? wholeOrder(session) : nil
         let before: [Row] = shown ?? order?.rows.mapAll { copy $0 } ?? []
         let matches: [Int?] = Occurrences.match(
-            ElementCache.identities(of: elements), in: before.map(\.itemID))
+            elements.identities, in: before.map(\.itemID))
         if let order, !matches.contains(nil) {
             return keep(matches, of: before, in: order, as: elements, session)
         }
@@ -60,7 +60,7 @@ extension OrderedList {
     /// Assigns an array whose every item has a row, or returns false.
     private func keepIfAllMatch(_ elements: [Element], in order: ListOrder, _ session: ListSession) -> Bool {
         let rows: [Row] = order.rows.mapAll { copy $0 }
-        let matches: [Int?] = Occurrences.match(ElementCache.identities(of: elements), in: rows.map(\.itemID))
+        let matches: [Int?] = Occurrences.match(elements.identities, in: rows.map(\.itemID))
         guard !matches.contains(nil) else { return false }
         keep(matches, of: rows, in: order, as: elements, session)
         return true

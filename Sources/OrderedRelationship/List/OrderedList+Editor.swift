@@ -24,7 +24,7 @@ extension OrderedList {
             ?? order(session, isForEdit: true)
         var shown: ShownRows = selection.shown(in: order)
         if selection.page != nil && !order.isKept && list.form.isIndexed {
-            let holders: Set<ObjectIdentifier> = Set(shown.map { order.rows[$0].holderID })
+            let holders = Set<ObjectIdentifier>(shown.map { order.rows[$0].holderID })
             let isOutside: Bool = (items + [anchor?.item].compactMap { $0 }).contains { item in
                 (list.form.holders(ofItem: item, atMost: .max) ?? []).contains {
                     !holders.contains(ObjectIdentifier($0)) && list.has($0)
@@ -44,7 +44,7 @@ extension OrderedList {
     /// Each fetch of the last row looks through the rows that are not saved yet. Once that has cost as much as
     /// loading the list would, the list is loaded.
     func endForAppending(_ items: [AnyObject], _ session: ListSession?) -> OrderedList {
-        let whole: OrderedList = OrderedList(list: list)
+        let whole = OrderedList(list: list)
         guard let session, let source = pageSource(session) else { return whole }
         let before: Int = session.pages.noteAppend(of: items.count, endingWith: items.last.map(Self.element))
         let isDue: Bool =
@@ -58,7 +58,7 @@ extension OrderedList {
             $0.item.map(Self.element).map { !$0.isDeleted && !$0.wasRemoved(from: list.context) } ?? false
         }
         admitting(live.compactMap(\.item).map(Self.element)) { items, session in
-            let admitted: Set<ObjectIdentifier> = Set(items.map(ObjectIdentifier.init))
+            let admitted = Set<ObjectIdentifier>(items.map(ObjectIdentifier.init))
             let names: [RowName] = live.filter {
                 $0.item.map { admitted.contains(ObjectIdentifier($0)) } ?? false
             }

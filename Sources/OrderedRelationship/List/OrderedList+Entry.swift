@@ -13,19 +13,29 @@ extension OrderedList {
         ///
         /// Like a `PersistentIdentifier`, it differs between devices.
         public struct ID: Hashable, Codable, Sendable {
+            private struct Coded: Codable {
+                let row: PersistentIdentifier
+                let property: String?
+            }
+
             let row: RowIdentity
             /// The property whose list it came from, unless it was decoded or that list has no owner.
             let form: (any OwnedForm)?
+            /// The name of that property, if it was decoded.
+            let decodedProperty: String?
 
             init(_ row: RowIdentity, form: (any OwnedForm)?) {
                 self.row = row
                 self.form = form
+                decodedProperty = nil
             }
 
             /// Decodes an identity.
             public init(from decoder: any Decoder) throws {
-                let identifier = try decoder.singleValueContainer().decode(PersistentIdentifier.self)
-                self.init(RowIdentity(identifier), form: nil)
+                let coded = try Coded(from: decoder)
+                row = RowIdentity(coded.row)
+                form = nil
+                decodedProperty = coded.property
             }
 
             /// Encodes the identity.
@@ -37,8 +47,7 @@ extension OrderedList {
                     throw EncodingError.invalidValue(
                         self, .init(codingPath: encoder.codingPath, debugDescription: advice))
                 }
-                var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
-                try container.encode(identifier)
+                try Coded(row: identifier, property: form?.path ?? decodedProperty).encode(to: encoder)
             }
 
             /// Returns whether two identities are of the same row.

@@ -116,19 +116,31 @@ extension OrderedList {
             return trueOrder(nil).rows.first { list.form.identifier(of: $0.holder) == identifier }
                 .map { name(ofHolder: $0.holder, in: list.form.owned) }
         }
-        // A decoded identity does not say which property its row is of.
-        for form in id.form.map({ [$0] })
-            ?? session.graph.lists.forms(ofItemType: Element.self).filter({ !$0.isJoinable })
-        {
-            guard let holder = form.model(for: identifier, in: session),
-                form.isJoinable || !(holder is Element)
-            else { continue }
-            return .holder(holder, form: form)
+        guard let form = id.form ?? decodedForm(of: id, identifier, session) else {
+            return resolve(identifier)
         }
-        return id.form == nil ? resolve(identifier) : nil
+        return form.model(for: identifier, in: session).map { name(ofHolder: $0, in: form) }
     }
 
+    /// A schema knows its linked lists, but a direct one is found through its item.
+    private func decodedForm(of id: Entry.ID, _ identifier: PersistentIdentifier, _ session: ListSession) -> (
+        any OwnedForm
+    )? {
+        guard let path = id.decodedProperty else { return nil }
+        if let known = session.graph.lists.forms(ofItemType: Element.self).first(where: { $0.path == path }) {
+            return known
+        }
+        guard let item = resolve(identifier)?.item else { return nil }
+        return session.graph.memberships(of: Self.element(item)).map(\.form).first { $0.path == path }
+    }
+
+    /// An item is its own row in every direct list. So once it has left the property that it was read from, its identity
+    /// names its row here.
     private func name(ofHolder holder: AnyObject, in form: (any OwnedForm)?) -> RowName {
-        form == nil ? .item(holder) : .holder(holder, form: form)
+        guard let form else { return .item(holder) }
+        let hasMovedHere: Bool =
+            form !== list.form && form.isJoinable && list.form.isJoinable && holder is Element
+            && form.owner(of: holder) == nil && list.has(holder)
+        return hasMovedHere ? .item(holder) : .holder(holder, form: form)
     }
 }

@@ -66,10 +66,23 @@ extension OrderedList {
         if !page.ends.hasBeenRead { _ = shownRows() }
         // A page that was empty lay beyond an end of the list, so the way back starts at that end.
         let end: Row? = isForward ? page.ends.last : page.ends.first
-        let edge: Row? = end ?? (isForward == page.isForward ? page.edge : nil)
-        let next = Selection.Page(edge: edge, isForward: isForward, limit: page.limit, filter: page.filter)
-        let neighbor = OrderedList(list: list, selection: Selection(page: next, filter: selection.filter))
-        return next.offsets(in: neighbor.order(list.session)).isEmpty ? nil : neighbor
+        var edge: Row? = end ?? (isForward == page.isForward ? page.edge : nil)
+        func beyondEdge() -> (page: OrderedList, rows: [Row]) {
+            let next = Selection.Page(
+                edge: edge, isForward: isForward, limit: page.limit, filter: page.filter)
+            let neighbor = OrderedList(list: list, selection: Selection(page: next, filter: selection.filter))
+            let order: ListOrder = neighbor.order(list.session)
+            let rows: [Row] = next.offsets(in: order).map { order.rows[$0] }
+            return (neighbor, isForward ? rows : rows.reversed())
+        }
+        var next: (page: OrderedList, rows: [Row]) = beyondEdge()
+        // A row that was dropped at the page's edge lies just beyond it, and has been shown.
+        let shown: Set<ObjectIdentifier> = page.ends.holders
+        if let dropped = next.rows.prefix(while: { shown.contains($0.holderID) }).last {
+            edge = dropped
+            next = beyondEdge()
+        }
+        return next.rows.isEmpty ? nil : next.page
     }
 
     private func edge(of item: Element, isForward: Bool) -> Row? {

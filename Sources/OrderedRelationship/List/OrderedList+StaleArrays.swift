@@ -13,7 +13,7 @@ extension OrderedList {
             !isUnchanged || elements.contains(where: { $0.isDeleted || $0.modelContext !== session.context })
         else { return elements }
         let present: [ObjectIdentifier] = order.rows.mapAll { $0.itemID }
-        let given: [ObjectIdentifier] = ElementCache.identities(of: elements)
+        let given: [ObjectIdentifier] = elements.identities
         let absent: Set<ObjectIdentifier> = Set(given).subtracting(present)
         guard !absent.isEmpty else { return elements }
         var former: Set<ObjectIdentifier> = absent.intersection(snapshots.lazy.flatMap(\.items))
@@ -21,7 +21,7 @@ extension OrderedList {
         let deleted: Set<ObjectIdentifier> = absent.intersection(session.shown.deletedItems(of: list))
         former.formUnion(deleted)
         let isCopy: Bool = snapshots.contains {
-            ($0 as? ElementCache<Element>)?.sharesStorage(with: elements) == true
+            ($0 as? ElementCache<Element>)?.elements.sharesStorage(with: elements) == true
         }
         let asksForLeavers: Bool =
             !isCopy && given.filter { !absent.contains($0) || !former.contains($0) } == present
@@ -56,17 +56,17 @@ extension OrderedList {
             return []
         }
         let present: [ObjectIdentifier] = order.rows.mapAll { $0.itemID }
-        let given: [ObjectIdentifier] = ElementCache.identities(of: elements)
+        let given: [ObjectIdentifier] = elements.identities
         let missing: Set<ObjectIdentifier> = Set(present).subtracting(given)
         guard !missing.isEmpty else { return [] }
-        let wanted: Set<ObjectIdentifier> = Set(given)
+        let wanted = Set<ObjectIdentifier>(given)
         let placed: Set<ObjectIdentifier> = session.shown.placedItems(of: list)
         var rest: ArraySlice<ObjectIdentifier> = given[...]
         for item in present where item == rest.first { rest.removeFirst() }
         let isFilter: Bool = rest.isEmpty && !hadLeavers
         for case let snapshot as ElementCache<Element> in snapshots {
-            let shown: Set<ObjectIdentifier> = Set(snapshot.items)
-            let isCopy: Bool = !elements.isEmpty && snapshot.sharesStorage(with: elements)
+            let shown = Set<ObjectIdentifier>(snapshot.items)
+            let isCopy: Bool = !elements.isEmpty && snapshot.elements.sharesStorage(with: elements)
             guard isCopy || !isFilter, hadLeavers || !shown.isDisjoint(with: wanted) else { continue }
             if missing == Set(present).subtracting(shown) { return missing.subtracting(placed) }
         }

@@ -19,7 +19,7 @@ import SwiftData
 /// list between a view's reading it and the user's editing it.
 public struct OrderedList<Element: PersistentModel> {
     let list: ListReference
-    var selection: Selection = Selection()
+    var selection = Selection()
 
     /// The items, in order.
     ///

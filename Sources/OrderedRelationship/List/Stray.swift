@@ -30,7 +30,10 @@ public struct Stray<Element: PersistentModel>: Identifiable {
                 return nil
             }
         }
-        (self.id, self.element, self.holder, self.form) = (model.persistentModelID, element, model, form)
+        self.id = model.persistentModelID
+        self.element = element
+        self.holder = model
+        self.form = form
         ownerID = owner.map(form.identifier(ofOwner:))
     }
 

@@ -1,4 +1,5 @@
 import OrderingCore
+import SwiftData
 
 /// A list's rows, sorted. A session may keep it, and edits then bring it up to date in place.
 final class ListOrder {
@@ -23,7 +24,7 @@ final class ListOrder {
     /// Whether some row's place rests on its being unsaved or held, which no change to a property will tell of.
     private(set) var isProvisional: Bool = false
     /// Where items cannot repeat, the later rows of an item that two devices both added. They follow its first.
-    private(set) var shadows: [ObjectIdentifier: [Row]] = [:]
+    private(set) var duplicates: [ObjectIdentifier: [Row]] = [:]
     /// While an edit is using the order, any other call makes its own.
     var isInUse: Bool = false
     /// When it was last used, if a view may depend on it.
@@ -76,13 +77,13 @@ final class ListOrder {
         var offsets: [Int] = keys.map(\.offset) + joined
         if form.repetition == .oncePerList {
             var seen: Set<ObjectIdentifier> = []
-            var shadows: [ObjectIdentifier: [Row]] = [:]
+            var duplicates: [ObjectIdentifier: [Row]] = [:]
             offsets = offsets.filter { offset in
                 if seen.insert(contents[offset].itemID).inserted { return true }
-                shadows[contents[offset].itemID, default: []].append(contents[offset])
+                duplicates[contents[offset].itemID, default: []].append(contents[offset])
                 return false
             }
-            self.shadows = shadows
+            self.duplicates = duplicates
         }
         self.list = list
         self.notesWrites = form.isJoinable && form.owned != nil
@@ -103,9 +104,10 @@ final class ListOrder {
     var contents: [Row] { allRows.joined().filter { $0.kind != .newcomer } + newcomers }
 
     /// Every row that the order was made from, in groups.
-    private var allRows: [[Row]] { rows.leaves + [unshown] + shadows.values }
+    private var allRows: [[Row]] { rows.leaves + [unshown] + duplicates.values }
 
     func keep(watch: OrderWatch?) {
+        assert(!isKept)
         if let watch {
             watch.start(list.owner, allRows)
             check = .watch(watch)
@@ -133,7 +135,7 @@ final class ListOrder {
             return contents.count == rowsByHolder.count
                 && contents.allSatisfy { rowsByHolder[$0.holderID]?.isUnchanged(in: $0) ?? false }
         }
-        guard contents.count == rows.count, unshown.isEmpty, shadows.isEmpty else { return false }
+        guard contents.count == rows.count, unshown.isEmpty, duplicates.isEmpty else { return false }
         var keys: [(order: Int64, offset: Int)] = contents.indices.map { (contents[$0].order, $0) }
         keys.sort { $0.order < $1.order }
         var start: Int = 0
@@ -141,6 +143,17 @@ final class ListOrder {
             defer { start += leaf.count }
             return leaf.indices.allSatisfy { leaf[$0].isUnchanged(in: contents[keys[start + $0].offset]) }
         }
+    }
+
+    /// The same for a compared order, straight from the holders. It reads only those that it knows, which are loaded.
+    func agrees<Holder: PersistentModel>(with holders: [Holder], row: (Holder) -> Row) -> Bool {
+        holders.count == rowsByHolder.count
+            && holders.allSatisfy { holder in
+                guard let index = rowsByHolder.index(forKey: ObjectIdentifier(holder)),
+                    holder.modelContext != nil
+                else { return false }
+                return rowsByHolder.values[index].isUnchanged(in: row(holder))
+            }
     }
 
     /// A holder's row, in an order that is kept with no watch.
@@ -190,7 +203,7 @@ final class ListOrder {
             return found
         }
         guard !rows.isEmpty else { return found }
-        let wanted: Set<ObjectIdentifier> = Set(items.lazy.map(ObjectIdentifier.init))
+        let wanted = Set<ObjectIdentifier>(items.lazy.map(ObjectIdentifier.init))
         for (offset, item) in rows.mapAll({ $0.itemID }).enumerated() where wanted.contains(item) {
             found[item, default: []].append(offset)
         }
@@ -209,13 +222,14 @@ final class ListOrder {
         let watch: OrderWatch? = watch
         for old in offsets.reversed().map(rows.remove) {
             if let watch { watch.remove(old) } else { rowsByHolder[old.holderID] = nil }
-            noteShadows(of: old)
+            noteDuplicates(of: old)
         }
         for (step, row) in new.enumerated() { insert(row, at: offset + step) }
     }
 
     /// Follows the joining of one row, in a kept order.
     func insert(_ row: consuming Row, at offset: Int) {
+        assert(isKept)
         forgetDerived()
         if let watch { watch.add(row) } else { rowsByHolder[row.holderID] = row }
         rows.insert(row, at: offset)
@@ -229,12 +243,13 @@ final class ListOrder {
     ///   - position: Its new position.
     ///   - write: Makes the same edit to the models.
     func move(_ offset: Int, to gap: Int, at position: Position, write: (borrowing Row) -> Void) {
+        assert(isKept && !isProvisional)
         forgetDerived()
         var row: Row = rows.remove(at: offset)
         write(row)
         row.place(at: position)
         if case .comparison = check { rowsByHolder[row.holderID] = row }
-        noteShadows(of: row)
+        noteDuplicates(of: row)
         rows.insert(row, at: gap > offset ? gap - 1 : gap)
     }
 
@@ -244,9 +259,9 @@ final class ListOrder {
         if !unshown.isEmpty { withHeldRows = nil }
     }
 
-    /// A row's shadows have been written with it. The next call reads them again.
-    private func noteShadows(of row: borrowing Row) {
-        if !shadows.isEmpty && shadows[row.itemID] != nil { isProvisional = true }
+    /// A row's duplicates have been written with it. The next call reads them again.
+    private func noteDuplicates(of row: borrowing Row) {
+        if !duplicates.isEmpty && duplicates[row.itemID] != nil { isProvisional = true }
     }
 
     /// Finds an item's rows by their keys, unless a pass is quicker or the item's links may be out of date.

@@ -21,7 +21,9 @@ final class OrderWatch {
             for watch in watches { watch.end() }
             return nil
         }
-        (owners, holders, items) = (watches[0], watches[1], watches.dropFirst(2).first)
+        owners = watches[0]
+        holders = watches[1]
+        items = watches.dropFirst(2).first
         itemsRepeat = form.repetition == .any
     }
 
@@ -48,20 +50,8 @@ final class OrderWatch {
 
     func start(_ owner: AnyObject, _ groups: [[Row]]) {
         owners.add(owner)
-        var models: (holders: [Unmanaged<AnyObject>], items: [Unmanaged<AnyObject>]) = ([], [])
         for rows in groups {
-            for index in rows.indices {
-                let (holder, item): (Unmanaged<AnyObject>, Unmanaged<AnyObject>?) = (
-                    .passUnretained(rows[index].holder),
-                    rows[index].separateItem.map(Unmanaged.passUnretained)
-                )
-                models.holders.append(holder)
-                if let item { models.items.append(item) }
-            }
-        }
-        withExtendedLifetime(groups) {
-            holders.add(unretained: models.holders)
-            items?.add(unretained: models.items)
+            for index in rows.indices { add(rows[index]) }
         }
         owners.reset()
         holders.reset()

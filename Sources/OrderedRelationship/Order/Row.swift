@@ -34,8 +34,11 @@ struct Row {
     private(set) var kind: Kind
 
     init(holder: AnyObject, item: AnyObject? = nil, order: Int64, text: String?, kind: Kind) {
-        (self.storedHolder, self.separateItem) = (holder, item)
-        (self.order, self.text, self.kind) = (order, text, kind)
+        self.storedHolder = holder
+        self.separateItem = item
+        self.order = order
+        self.text = text
+        self.kind = kind
     }
 
     init(_ holder: AnyObject, item: AnyObject, at position: Position) {
@@ -45,11 +48,15 @@ struct Row {
     }
 
     private init() {
-        (storedHolder, separateItem, order, text, kind) = (nil, nil, .min, nil, .deleted)
+        storedHolder = nil
+        separateItem = nil
+        order = .min
+        text = nil
+        kind = .deleted
     }
 
     /// The model that stores the position: the entry in the linked form, and otherwise the item.
-    var holder: AnyObject { storedHolder.unsafelyUnwrapped }
+    var holder: AnyObject { storedHolder! }
 
     /// The item, or the holder again if there is none.
     var item: AnyObject { separateItem ?? holder }
@@ -78,7 +85,9 @@ struct Row {
     var asNewcomer: Row { Row(holder: holder, item: separateItem, order: .max, text: key, kind: .newcomer) }
 
     mutating func place(at position: Position) {
-        (order, text, kind) = (position.order, position.isWhole ? nil : position.key, .keyed)
+        order = position.order
+        text = position.isWhole ? nil : position.key
+        kind = .keyed
     }
 
     func isUnchanged(in later: Row) -> Bool {

@@ -16,7 +16,8 @@ final class RowTree: RandomAccessCollection {
         private(set) var lastOrder: Int64 = .min
 
         init(rows: [Row] = [], children: [Node] = []) {
-            (self.rows, self.children) = (rows, children)
+            self.rows = rows
+            self.children = children
             count = children.reduce(rows.count) { $0 + $1.count }
             updateLastOrder()
         }
@@ -26,7 +27,7 @@ final class RowTree: RandomAccessCollection {
             guard !children.isEmpty else { return body(rows, offset) }
             var offset: Int = offset
             let index: Int = child(at: &offset)
-            return children.withUnsafeBufferPointer { $0[index].withLeaf(at: offset, body) }
+            return children[index].withLeaf(at: offset, body)
         }
 
         func firstOffset(reaching order: Int64) -> Int {
@@ -68,18 +69,16 @@ final class RowTree: RandomAccessCollection {
 
         /// The child that holds an offset, which becomes an offset in it. The end is in the last child.
         private func child(at offset: inout Int) -> Int {
-            children.withUnsafeBufferPointer { children in
-                var index: Int = 0
-                while index < children.count - 1 && offset >= children[index].count {
-                    offset -= children[index].count
-                    index += 1
-                }
-                return index
+            var index: Int = 0
+            while index < children.count - 1 && offset >= children[index].count {
+                offset -= children[index].count
+                index += 1
             }
+            return index
         }
 
         private mutating func split() -> Node {
-            let half: Node = Node(
+            let half = Node(
                 rows: Array(rows[(rows.count / 2)...]), children: Array(children[(children.count / 2)...]))
             rows.removeLast(half.rows.count)
             children.removeLast(half.children.count)
@@ -97,7 +96,7 @@ final class RowTree: RandomAccessCollection {
     /// New nodes are left with room, so that the first edits do not all split one.
     private static var fill: Int { 24 }
 
-    @exclusivity(unchecked) private var root: Node = Node()
+    private var root = Node()
 
     var startIndex: Int { 0 }
 
@@ -154,16 +153,6 @@ final class RowTree: RandomAccessCollection {
         return values
     }
 
-    /// Every row's item, in O(n).
-    func items<Item: AnyObject>(as type: Item.Type) -> [Item] {
-        // With no capacity, the initializer would write to the empty array that all threads share.
-        guard count > 0 else { return [] }
-        return Array(unsafeUninitializedCapacity: count) { buffer, filled in
-            // As objects of no particular class, they are stored with no look-up of the class for each.
-            buffer.withMemoryRebound(to: AnyObject.self) { filled = copyItems(to: $0) }
-        }
-    }
-
     var leaves: [[Row]] {
         var level: [Node] = [root]
         while level.first?.children.isEmpty == false { level = level.flatMap(\.children) }
@@ -172,15 +161,6 @@ final class RowTree: RandomAccessCollection {
 
     private static func position(in rows: [Row], at index: Int) -> Position? {
         Row.position(order: rows[index].order, text: rows[index].text, kind: rows[index].kind)
-    }
-
-    private func copyItems(to buffer: UnsafeMutableBufferPointer<AnyObject>) -> Int {
-        var count: Int = 0
-        for rows in leaves {
-            for index in rows.indices { buffer.initializeElement(at: count + index, to: rows[index].item) }
-            count += rows.count
-        }
-        return count
     }
 
     /// The offset of the first row whose order is at least this one.
@@ -196,14 +176,16 @@ final class RowTree: RandomAccessCollection {
     }
 
     func remove(at offset: Int) -> Row {
-        root.remove(at: offset)
+        assert(indices.contains(offset))
+        return root.remove(at: offset)
     }
 }
 
 extension Range<Int> {
     /// The first number that passes a test which all later ones pass too, or else the upper bound.
     func partitionPoint(where test: (Int) -> Bool) -> Int {
-        var (low, high): (Int, Int) = (lowerBound, upperBound)
+        var low: Int = lowerBound
+        var high: Int = upperBound
         while low < high {
             let middle: Int = low + (high - low) / 2
             if test(middle) { high = middle } else { low = middle + 1 }

@@ -66,16 +66,20 @@ struct Selection {
     }
 }
 
-/// The first and the last row that a page had when it was last read, each with the place that it had then.
+/// The rows that a page had when it was last read, each with the place that it had then.
 final class PageEnds {
     private(set) var hasBeenRead: Bool = false
-    private(set) var first: Row?
-    private(set) var last: Row?
+    private var rows: [Row] = []
+
+    var first: Row? { rows.first }
+
+    var last: Row? { rows.last }
+
+    var holders: Set<ObjectIdentifier> { Set(rows.lazy.map(\.holderID)) }
 
     func note(_ rows: [Row]) {
         hasBeenRead = true
-        first = rows.first
-        last = rows.last
+        self.rows = rows
     }
 }
 

@@ -3,7 +3,8 @@ import SwiftData
 
 // A move writes one record for each node that it is given. Their descendants come along unwritten.
 extension OrderedOutline {
-    /// Returns whether nodes can go under another: not if that is one of them, is below one, or is deleted.
+    /// Returns whether nodes can go under another: not if that is one of them, is below one, is deleted, or is
+    /// outside the node that the outline is zoomed in on.
     ///
     /// - Complexity: O(the depth of `parent`).
     public func canMove(_ nodes: some Sequence<Node>, under parent: Node?) -> Bool {
@@ -12,6 +13,7 @@ extension OrderedOutline {
             return false
         }
         return !form.isDeleted(owner: parent)
+            && zoomed.map { structure.isAnyAbove(parent, of: [ObjectIdentifier($0)]) } ?? true
             && !structure.isAnyAbove(parent, of: Set(nodes.map(ObjectIdentifier.init)))
     }
 
@@ -86,7 +88,15 @@ extension OrderedOutline {
         let least: Int = below?.depth ?? 0
         let level: Int = max(least, min(depth ?? least, above.last.map { $0.depth + 1 } ?? 0))
         let parent: Node? = above.last { $0.depth < level }?.element
-        return move(dragged, under: parent, before: below?.depth == level ? below?.element : nil)
+        guard let next = below?.element, below?.depth == level else {
+            return move(dragged, under: parent, before: nil)
+        }
+        if children(of: parent).firstIndex(of: next) != nil {
+            return move(dragged, under: parent, before: next)
+        }
+        // The row below has gone since the rows were read.
+        let previous: Row? = above.last { $0.depth <= level }
+        return move(dragged, under: parent, after: previous?.depth == level ? previous?.element : nil)
     }
 
     private func move(

@@ -71,7 +71,7 @@ extension OrderedOutline {
             }
             guard let session = structure.context.map(ListSession.of) else { return structure.forget(all) }
             // A cascade would pass through a node that the outline was not given, to those that it shows elsewhere.
-            let leaving: Set<ObjectIdentifier> = Set(all.map(ObjectIdentifier.init))
+            let leaving = Set<ObjectIdentifier>(all.map(ObjectIdentifier.init))
             let spared: [Node] = levels.orphans.filter {
                 !leaving.contains(ObjectIdentifier($0)) && structure.isAnyAbove($0, of: leaving)
             }
@@ -121,7 +121,7 @@ extension OrderedOutline {
                 seen.contains(ObjectIdentifier($0))
             }
         }
-        let selected: Set<ObjectIdentifier> = Set(nodes.map(ObjectIdentifier.init))
+        let selected = Set<ObjectIdentifier>(nodes.map(ObjectIdentifier.init))
         var branches: [Node] = []
         var waiting: [Node] = leadsInOrder(under: root).reversed()
         while let node = waiting.popLast() {

@@ -77,7 +77,7 @@ final class OutlineForm<Item: PersistentModel>: KeyColumnForm {
         let joined: [Int] =
             session.map { $0.newcomers.offsets(in: rows, of: ListReference(form: self, owner: owner), $0) }
             ?? rows.indices.filter { isUnsavedAndKeyless(rows[$0]) }
-        let isNewcomer: Set<Int> = Set(joined)
+        let isNewcomer = Set<Int>(joined)
         let placed: [Int] = rows.indices.filter { !isNewcomer.contains($0) }.sorted {
             precedes(rows[$0], rows[$1])
         }

@@ -32,7 +32,7 @@ final class OutlineOrders<Node: PersistentModel> {
         structure.read()
         let key: ObjectIdentifier = structure.levels.key(owner)
         let new: [Node] = items.map(form.item).filter { form.row(of: $0).isKeyless }
-        let isNew: Set<ObjectIdentifier> = Set(new.map(ObjectIdentifier.init))
+        let isNew = Set<ObjectIdentifier>(new.map(ObjectIdentifier.init))
         if let level = levels[key] {
             guard !level.order.isInUse else { return nil }
             if catchUp(level, under: owner, skipping: isNew) { return level.order }

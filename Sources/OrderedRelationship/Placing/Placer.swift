@@ -43,7 +43,7 @@ struct Placer {
                 return wholes(count, from: lower.order + spacing.step, by: spacing.step)
             }
         case .read where lower.order < .max, .written:
-            let next: Position = Position(order: max(0, lower.order + 1))
+            let next = Position(order: max(0, lower.order + 1))
             limit = min(limit ?? next, next)
         case .none, .read:
             break

@@ -1,5 +1,6 @@
 import Foundation
 import OrderingCore
+import StoreContract
 import SwiftData
 
 extension ModelContainer {
@@ -15,7 +16,7 @@ extension ModelContainer {
 /// The generators of the lists that a container edited last. Its contexts share them.
 ///
 /// Losing one costs only key length, and the protection against interleaving with another device's run.
-final class PositionMemory: @unchecked Sendable {
+final class PositionMemory: Sendable {
     struct ListID: Equatable {
         let form: ObjectIdentifier
         let owner: PersistentIdentifier?
@@ -25,17 +26,12 @@ final class PositionMemory: @unchecked Sendable {
         weak var memory: PositionMemory?
     }
 
-    private static let byContainer: WeakTable<ModelContainer, PositionMemory> = WeakTable()
-    private static let unseeded: PositionMemory = PositionMemory()
+    private static let byContainer = WeakTable<ModelContainer, PositionMemory>()
+    private static let unseeded = PositionMemory()
     private static let threadKey: String = "OrderedRelationship.seeded"
-    private static let capacity: Int = 64
+    private static let lastSeeded = Locked(Seeded())
 
-    private let lock: NSLock = NSLock()
-    private var seeds: SplitMix64 = SplitMix64(seed: .random(in: .min ... .max))
-    /// The one used last comes last.
-    private var lists: [(id: ListID, generator: PositionGenerator)] = []
-    /// In `unseeded`, the memory that was seeded last.
-    private weak var lastSeeded: PositionMemory?
+    private let generators = Locked(Generators())
 
     static func of(_ container: ModelContainer) -> PositionMemory {
         byContainer.value(for: container, making: PositionMemory.init)
@@ -44,27 +40,46 @@ final class PositionMemory: @unchecked Sendable {
     /// The memory for a list that is in no container yet.
     static var beforeInsertion: PositionMemory {
         (Thread.current.threadDictionary[threadKey] as? Seeded)?.memory
-            ?? unseeded.lock.withLock { unseeded.lastSeeded } ?? unseeded
+            ?? lastSeeded.withLock { $0.memory } ?? unseeded
     }
 
     fileprivate func seed(_ seed: UInt64) {
-        lock.withLock { (seeds, lists) = (SplitMix64(seed: seed), []) }
-        let seeded: Seeded = Seeded()
+        generators.withLock { $0 = Generators(seed: seed) }
+        let seeded = Seeded()
         seeded.memory = self
         Thread.current.threadDictionary[Self.threadKey] = seeded
-        Self.unseeded.lock.withLock { Self.unseeded.lastSeeded = self }
+        Self.lastSeeded.withLock { $0.memory = self }
     }
 
     func positions(_ count: Int, between lower: Position?, and upper: Position?, in id: ListID) -> [Position]
     {
-        lock.withLock {
-            if lists.last?.id != id { bringForward(id, between: lower, and: upper) }
-            return lists[lists.count - 1].generator.positions(count, between: lower, and: upper)
-        }
+        generators.withLock { $0.positions(count, between: lower, and: upper, in: id) }
+    }
+}
+
+/// One generator for each of the lists that were edited last.
+private struct Generators {
+    private static let capacity: Int = 64
+
+    private var seeds: SplitMix64
+    /// The one used last comes last.
+    private var lists: [(id: PositionMemory.ListID, generator: PositionGenerator)] = []
+
+    init(seed: UInt64 = .random(in: .min ... .max)) {
+        seeds = SplitMix64(seed: seed)
+    }
+
+    mutating func positions(
+        _ count: Int, between lower: Position?, and upper: Position?, in id: PositionMemory.ListID
+    ) -> [Position] {
+        if lists.last?.id != id { bringForward(id, between: lower, and: upper) }
+        return lists[lists.count - 1].generator.positions(count, between: lower, and: upper)
     }
 
     /// Makes a list's generator the last, or a new one if it has none.
-    private func bringForward(_ id: ListID, between lower: Position?, and upper: Position?) {
+    private mutating func bringForward(
+        _ id: PositionMemory.ListID, between lower: Position?, and upper: Position?
+    ) {
         // An owner's identifier changes at its first save, but its list's keys do not.
         let offset: Int? =
             lists.lastIndex { $0.id == id }

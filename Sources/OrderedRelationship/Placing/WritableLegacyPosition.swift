@@ -35,7 +35,7 @@ extension UInt64: _WritableLegacyPosition {}
 
 extension Double: _WritableLegacyPosition {
     public init(_legacyOrder order: Int64) {
-        let magnitude: Double = Double(
+        let magnitude = Double(
             bitPattern: min(order.magnitude, Double.greatestFiniteMagnitude.bitPattern))
         self = order < 0 ? -magnitude : magnitude
     }

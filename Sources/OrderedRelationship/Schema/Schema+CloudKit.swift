@@ -23,7 +23,7 @@ extension Schema {
     /// #expect(Schema([Playlist.self]).cloudKitViolations == [])
     /// ```
     public var cloudKitViolations: [CloudKitViolation] {
-        let outline: SchemaOutline = SchemaOutline(outlinedRelationships)
+        let outline = SchemaOutline(outlinedRelationships)
         let violations: [SchemaOutline.Violation] = entities.flatMap { entity in
             let stored: [Attribute] = ownAttributes(of: entity).filter { !$0.isTransient }
             let uniques: [String] =

@@ -5,7 +5,7 @@ extension OrderedSections {
     /// Drops some of the flat rows before the row that is at `destination`, as SwiftUI's `onMove` asks.
     ///
     /// - A row joins the section of the nearest heading above the drop. If that shows no rows, it goes to the end.
-    /// - Above the first heading it joins the leading rows. With no leading list, it starts the first section.
+    /// - Above the first heading it joins the leading rows. With no `leading` heading, it starts the first section.
     /// - A heading takes all its rows along, and splits no section: it goes after the one that it is dropped in.
     /// - A drop that leaves the shown rows as they were writes nothing.
     ///
@@ -35,9 +35,11 @@ extension OrderedSections {
             }
         }
         let above: Int? = rows[..<gap].lastIndex { $0.heading != nil }
-        guard let list = list(under: above.flatMap { rows[$0].heading?.element }) else {
-            let first: OrderedList<Item>? = rows.first?.heading.flatMap { self.list(under: $0.element) }
-            guard rows.count > 1, rows[1].item != nil else {
+        guard let list = list(under: above.flatMap { rows[$0].heading?.id }) else {
+            // The section has gone since the rows were read.
+            guard above == nil else { return }
+            let first: OrderedList<Item>? = rows.first?.heading.flatMap { self.list(under: $0.id) }
+            guard first != nil, rows.count > 1, rows[1].item != nil else {
                 return first?.move(ids: dragged.compactMap { rows[$0].item?.id }, after: nil) ?? ()
             }
             return moveItems(source, to: 1, in: rows)
@@ -52,7 +54,7 @@ extension OrderedSections.Row {
         if case .heading(let entry) = self { entry } else { nil }
     }
 
-    fileprivate var item: OrderedList<Item>.Entry? {
+    var item: OrderedList<Item>.Entry? {
         if case .item(let entry) = self { entry } else { nil }
     }
 }

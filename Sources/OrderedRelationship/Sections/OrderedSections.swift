@@ -3,7 +3,7 @@ import SwiftData
 /// A list of lists, as flat rows for one `ForEach`: each heading, and then the rows of its own list.
 ///
 /// ```swift
-/// let sections = OrderedSections(project.$headings, leading: project.$tasks) { $0.$tasks }
+/// let sections = OrderedSections(project.$headings, leading: project.inbox) { $0.$tasks }
 /// let rows = sections.rows(isExpanded: \.isExpanded)
 ///
 /// ForEach(rows) { row in
@@ -16,6 +16,9 @@ import SwiftData
 /// ```
 ///
 /// A row belongs to its heading, so it follows that wherever any device drags it. Any of the lists can be filtered.
+///
+/// The rows before the first heading belong to a heading too, which is not shown. So each row has one link to its section, and
+/// if two devices drag it at once, one drag wins. With a second relationship for those rows, both would.
 public struct OrderedSections<Heading: PersistentModel, Item: PersistentModel> {
     /// A heading, or a row under one.
     public enum Row: Identifiable {
@@ -29,7 +32,7 @@ public struct OrderedSections<Heading: PersistentModel, Item: PersistentModel> {
 
         /// A heading.
         case heading(OrderedList<Heading>.Entry)
-        /// A row of the nearest heading above it, or of the leading list.
+        /// A row of the nearest heading above it, or a leading row.
         case item(OrderedList<Item>.Entry)
 
         /// The row's identity.
@@ -41,22 +44,22 @@ public struct OrderedSections<Heading: PersistentModel, Item: PersistentModel> {
         }
     }
 
-    /// The headings.
+    /// The headings that show.
     public let headings: OrderedList<Heading>
-    private let leading: OrderedList<Item>?
+    private let leading: Heading?
     private let items: (Heading) -> OrderedList<Item>
 
     /// Creates sections. It reads nothing yet.
     ///
     /// - Parameters:
     ///   - headings: The headings.
-    ///   - leading: The rows before the first heading, if there can be any.
+    ///   - leading: A heading that is not shown, and whose rows come first. It need not be one of `headings`.
     ///   - items: Gives a heading's rows.
     public init(
-        _ headings: OrderedList<Heading>, leading: OrderedList<Item>? = nil,
+        _ headings: OrderedList<Heading>, leading: Heading? = nil,
         items: @escaping (Heading) -> OrderedList<Item>
     ) {
-        self.headings = headings
+        self.headings = leading == nil ? headings : headings.filter { $0 !== leading }
         self.leading = leading
         self.items = items
     }
@@ -65,7 +68,7 @@ public struct OrderedSections<Heading: PersistentModel, Item: PersistentModel> {
     ///
     /// - Parameter isExpanded: Whether a heading's rows are included. Those of a closed section are not loaded.
     public func rows(isExpanded: (Heading) -> Bool = { _ in true }) -> [Row] {
-        var rows: [Row] = leading?.entries.map(Row.item) ?? []
+        var rows: [Row] = leading.map(items)?.entries.map(Row.item) ?? []
         for heading in headings.entries {
             rows.append(.heading(heading))
             if isExpanded(heading.element) { rows += items(heading.element).entries.map(Row.item) }
@@ -76,18 +79,24 @@ public struct OrderedSections<Heading: PersistentModel, Item: PersistentModel> {
     /// Moves rows into a section, before one of its rows or else to its end, as a reorder container asks.
     ///
     /// - Parameters:
-    ///   - ids: The rows.
+    ///   - ids: The rows. Those of a `Set` arrive in the order that they show in.
     ///   - heading: The section's heading, or `nil` for the leading rows. If there is no such section, nothing moves.
     ///   - anchor: The row that they go before.
     public func move(
         ids: some Sequence<OrderedList<Item>.Entry.ID>, under heading: OrderedList<Heading>.Entry.ID?,
         before anchor: OrderedList<Item>.Entry.ID?
     ) {
-        guard let heading else { return leading?.move(ids: ids, before: anchor) ?? () }
-        headings.firstIndex(of: heading).map { list(under: headings[$0]) }??.move(ids: ids, before: anchor)
+        var ordered: [OrderedList<Item>.Entry.ID] = Array(ids)
+        if let selection = ids as? Set<OrderedList<Item>.Entry.ID>, selection.count > 1 {
+            let shown: [OrderedList<Item>.Entry.ID] = rows().compactMap(\.item?.id).filter(selection.contains)
+            ordered = shown + selection.subtracting(shown)
+        }
+        list(under: heading)?.move(ids: ordered, before: anchor)
     }
 
-    func list(under heading: Heading?) -> OrderedList<Item>? {
-        heading.map(items) ?? leading
+    /// The rows of a heading that is still among the headings, or the leading ones.
+    func list(under heading: OrderedList<Heading>.Entry.ID?) -> OrderedList<Item>? {
+        guard let heading else { return leading.map(items) }
+        return headings.firstIndex(of: heading).map { items(headings[$0]) }
     }
 }

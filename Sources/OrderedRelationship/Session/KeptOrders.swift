@@ -40,8 +40,12 @@ final class KeptOrders {
 
     private func read(_ list: ListReference, in session: ListSession) -> ListOrder {
         guard session.canRead(ownerOf: list) else { return ListOrder(list, [], in: session) }
+        defer { if !session.expectsWillSave { session.newcomers.arrayObservers.watch(list) } }
+        if let old = usable(list), old.watch == nil, list.form.owned?.agrees(with: old) == true {
+            touch(old)
+            return old
+        }
         let contents: [Row] = list.form.contents(of: list.owner, in: session)
-        defer { if !session.expectsWillSave { session.newcomers.witnesses.watch(list) } }
         if let old = usable(list), old.agrees(with: contents) {
             old.watch?.start(list.owner, [])
             touch(old)
@@ -55,6 +59,7 @@ final class KeptOrders {
         guard old != nil || (isLong && makeRoom()) else { return order }
         order.keep(watch: old?.stopKeeping() ?? session.services.flatMap { OrderWatch(form, services: $0) })
         orders.append(order)
+        assert(orders.count <= Self.capacity)
         return order
     }
 

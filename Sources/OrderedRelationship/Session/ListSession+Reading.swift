@@ -42,7 +42,7 @@ extension ListSession {
         let joined: [Int] = newcomers.offsets(in: rows, of: list, self)
         guard origins.notesReads else { return joined }
         let home = KeyOrigins.Home(list)
-        let isNewcomer: Set<Int> = Set(joined)
+        let isNewcomer = Set<Int>(joined)
         for (offset, row) in rows.enumerated() where row.kind != .deleted {
             let origin: KeyOrigins.Origin? = origins.origin(of: row.holder, in: list.form)
             if origin == nil || (row.isVisible && !isNewcomer.contains(offset)) {
@@ -73,7 +73,7 @@ extension ListSession {
         }
         let holders: [Holder] = array().filter { $0.modelContext != nil }
         guard !holders.allSatisfy(isKnown), let fetched = fetch() else { return body(holders) }
-        let stored: Set<ObjectIdentifier> = Set(fetched.lazy.map(ObjectIdentifier.init))
+        let stored = Set<ObjectIdentifier>(fetched.lazy.map(ObjectIdentifier.init))
         return withExtendedLifetime(fetched) {
             body(
                 array().filter {

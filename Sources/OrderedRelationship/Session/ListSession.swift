@@ -2,12 +2,23 @@ import StoreContract
 import SwiftData
 
 /// All that the lists of one context remember. Use it where its context is used.
+///
+/// The macro describes its property once, as a ``ListForm``, and forwards to ``OrderedList``. Then
+/// `playlist.$songs.insert(song, at: 2)` takes four steps:
+///
+/// 1. ``edit(_:_:)`` starts, and the song is looked up in this context, inserted, or has its deletion taken back.
+/// 2. ``KeptOrders`` gives the list's ``ListOrder``, or ``PageLoader`` that of one page.
+/// 3. ``ListEditor`` works out the gap, and ``Placer`` chooses a position in it.
+/// 4. ``OrderWriter`` writes the position, relates the row to its owner, and updates the order.
+///
+/// Code can also bypass the list, as `context.delete(song)` and `step.recipe = recipe` do. ``willSave()`` puts the lists
+/// right after that. Where the store posts no `willSave`, the end of each edit does what it can in its place.
 final class ListSession {
     /// Stands for a session where holding the session, or its address, would not do.
     final class Token: Sendable {}
 
     /// Apple's contexts have no place to keep a value, so this table is the way from one to its session.
-    private static let byContext: WeakTable<ModelContext, ListSession> = WeakTable(
+    private static let byContext = WeakTable<ModelContext, ListSession>(
         isToldOfReleases: (ModelContext.self as Any.Type) is any ContextServices.Type)
 
     /// Every call reaches the session through its context, which is therefore alive.
@@ -138,6 +149,7 @@ final class ListSession {
     var hasDeletions: Bool { services?.hasDeletions ?? !context.deletedModelsArray.isEmpty }
 
     private func run(_ list: ListReference?, _ edit: () -> Void) {
+        assert(!isEditing, "An edit inside another is part of that one.")
         let earlier: Int = detached.waitingCount
         isEditing = true
         hasWritten = false
@@ -154,6 +166,8 @@ final class ListSession {
         signals.send(isAnnounced ? .anyEdit : .unannouncedChange)
     }
 
+    /// The order matters. Cycles are cut and shared items spared before anything follows a cascade, and only the rows that
+    /// survive are then given keys.
     private func prepareForSave() {
         itemless.restoreEntriesOfLiveItems(in: self)
         CycleGuard(session: self).cutCyclesOfDeletedModels()

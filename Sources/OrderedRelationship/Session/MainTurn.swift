@@ -8,8 +8,7 @@ final class MainTurn: @unchecked Sendable {
     /// Only the main queue uses it.
     nonisolated(unsafe) private static var latest: MainTurn?
 
-    private let lock = NSLock()
-    private var isOver: Bool = false
+    private let isOver = Locked(false)
     /// Only the main queue uses these.
     private var actions: [() -> Void] = []
 
@@ -23,16 +22,17 @@ final class MainTurn: @unchecked Sendable {
         return turn
     }
 
-    var hasEnded: Bool { lock.withLock { isOver } }
+    var hasEnded: Bool { isOver.withLock { $0 } }
 
     /// Runs `action` on the main queue when the turn ends. Call it there.
     func atEnd(_ action: @escaping () -> Void) {
+        assert(MainQueue.isCurrent)
         actions.append(action)
     }
 
     private func end() {
         Self.latest = nil
-        lock.withLock { isOver = true }
+        isOver.withLock { $0 = true }
         let due: [() -> Void] = actions
         actions = []
         for action in due { action() }

@@ -37,7 +37,8 @@ final class PageMemory {
     /// Counts an append to a list that is not loaded, and returns how many earlier ones are still unsaved.
     func noteAppend(of count: Int, endingWith item: (any PersistentModel)?) -> Int {
         let earlier: Int = lastAppended?.hasChanges == true ? unsavedAppends : 0
-        (unsavedAppends, lastAppended) = (earlier + count, item)
+        unsavedAppends = earlier + count
+        lastAppended = item
         return earlier
     }
 

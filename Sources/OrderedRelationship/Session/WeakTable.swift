@@ -1,24 +1,32 @@
-import Foundation
+import StoreContract
 
 /// Keeps a value for each of some objects, without keeping the objects. Any thread can use it.
 ///
 /// Looking at a weak reference can make this thread the last owner of another thread's object. So nothing is
 /// released under the lock, and keys that report their own release are never looked at.
-final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
+final class WeakTable<Key: AnyObject, Value>: Sendable {
     /// A class, since copying a weak reference is slow.
     private final class Slot {
         weak var key: Key?
         let value: Value
 
         init(key: Key, value: Value) {
-            (self.key, self.value) = (key, value)
+            self.key = key
+            self.value = value
         }
     }
 
-    private let lock: NSLock = NSLock()
+    private struct State {
+        var slots: [ObjectIdentifier: Slot] = [:]
+        var pruningCount: Int = 0
+
+        func value(for key: Key) -> Value? {
+            slots[ObjectIdentifier(key)].flatMap { $0.key === key ? $0.value : nil }
+        }
+    }
+
+    private let state = Locked(State())
     private let isToldOfReleases: Bool
-    private var slots: [ObjectIdentifier: Slot] = [:]
-    private var pruningCount: Int = 0
 
     /// - Parameter isToldOfReleases: Whether ``removeValue(forKey:)`` is called for every key that is released.
     init(isToldOfReleases: Bool = false) {
@@ -26,7 +34,7 @@ final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
     }
 
     func value(for key: Key) -> Value? {
-        lock.withLock { existing(key) }
+        state.withLock { $0.value(for: key) }
     }
 
     func value(for key: Key, making make: () -> Value) -> Value {
@@ -34,15 +42,16 @@ final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
         let value: Value = make()
         var held: (slots: [Slot], keys: [Key?]) = ([], [])
         defer { withExtendedLifetime(held) {} }
-        return lock.withLock {
-            if let existing = existing(key) { return existing }
+        return state.withLock { state in
+            if let existing = state.value(for: key) { return existing }
             // While there are few, it looks every time, since a value can hold a great many models.
-            if !isToldOfReleases && (slots.count < 64 || slots.count >= pruningCount) {
-                held = (Array(slots.values), slots.values.map(\.key))
-                slots = slots.filter { $0.value.key != nil }
-                pruningCount = 2 * slots.count
+            if !isToldOfReleases && (state.slots.count < 64 || state.slots.count >= state.pruningCount) {
+                held = (Array(state.slots.values), state.slots.values.map(\.key))
+                state.slots = state.slots.filter { $0.value.key != nil }
+                state.pruningCount = 2 * state.slots.count
             }
-            if let old = slots.updateValue(Slot(key: key, value: value), forKey: ObjectIdentifier(key)) {
+            if let old = state.slots.updateValue(Slot(key: key, value: value), forKey: ObjectIdentifier(key))
+            {
                 held.slots.append(old)
             }
             return value
@@ -51,11 +60,7 @@ final class WeakTable<Key: AnyObject, Value>: @unchecked Sendable {
 
     /// Takes out the value of a key that is being released.
     func removeValue(forKey key: ObjectIdentifier) {
-        let slot: Slot? = lock.withLock { slots.removeValue(forKey: key) }
+        let slot: Slot? = state.withLock { $0.slots.removeValue(forKey: key) }
         withExtendedLifetime(slot) {}
-    }
-
-    private func existing(_ key: Key) -> Value? {
-        slots[ObjectIdentifier(key)].flatMap { $0.key === key ? $0.value : nil }
     }
 }

@@ -1,3 +1,5 @@
+import StoreContract
+
 /// Something that follows the commits of others.
 package protocol CommitSubscriber: AnyObject, Sendable {
     /// Gets each commit before the next write to its store can start.
@@ -12,7 +14,7 @@ extension CommitSubscriber {
     package func didPublishUnknownChanges() {}
 }
 
-/// The one way to write to some stores, and the source of the news of what was written.
+/// The one way to write to some stores, and the publisher of what was written.
 ///
 /// A commit is *in flight* from just before SQLite's `COMMIT`, is *delivered* to the inboxes just after it,
 /// and is *published* when the locks are released. A subscriber hears nothing of a commit that it is the author of.
@@ -27,7 +29,7 @@ package final class CommitFeed: Sendable {
         var lastSequence: UInt64 = 0
     }
 
-    private let state: Locked<State> = Locked(State())
+    private let state = Locked<State>(State())
 
     package init() {}
 
@@ -50,11 +52,11 @@ package final class CommitFeed: Sendable {
     }
 
     /// Every commit that a read could see and that a subscriber has not taken, and perhaps later ones.
-    package func unseenNews(for subscriber: any CommitSubscriber) -> CommitInbox.News {
+    package func unseenCommits(for subscriber: any CommitSubscriber) -> CommitInbox.Contents {
         state.withLock { state in
-            var news: CommitInbox.News = subscriber.inbox.peek()
-            news.commits += state.inFlight
-            return news
+            var contents: CommitInbox.Contents = subscriber.inbox.peek()
+            contents.commits += state.inFlight
+            return contents
         }
     }
 
@@ -71,7 +73,7 @@ package final class CommitFeed: Sendable {
         _ body: ([Transaction]) throws -> Void
     ) throws -> Commit {
         defer { publishOutsideCommits() }
-        var commit: Commit = Commit(sequence: 0, author: nil, tables: [], pairs: [])
+        var commit = Commit(sequence: 0, author: nil, tables: [], pairs: [])
         do {
             defer { state.withLock { $0.inFlight.removeAll { $0.sequence == commit.sequence } } }
             try open(stores[...], after: []) { transactions in
@@ -79,9 +81,11 @@ package final class CommitFeed: Sendable {
                 for transaction in transactions { try transaction.updateUnnamedInverses() }
                 commit = try launch(transactions, author: author.map { ObjectIdentifier($0) }, historyAuthor)
             } didCommit: {
-                // With several stores this comes once for each, and news that comes twice does no harm.
+                // With several stores this comes once for each, and a commit that comes twice does no harm.
                 state.withLock {
-                    for subscriber in Self.audience(of: commit, in: $0) { subscriber.inbox.add(commit) }
+                    for subscriber in Self.observerRegistry(of: commit, in: $0) {
+                        subscriber.inbox.add(commit)
+                    }
                 }
             }
         }
@@ -104,7 +108,7 @@ package final class CommitFeed: Sendable {
 
     private func publish(_ commit: Commit?) {
         let (subscribers, listeners): ([any CommitSubscriber], [CommitListener.Handler]) = state.withLock {
-            (Self.audience(of: commit, in: $0), Array($0.listeners.values))
+            (Self.observerRegistry(of: commit, in: $0), Array($0.listeners.values))
         }
         for listener in listeners { listener(commit) }
         for subscriber in subscribers {
@@ -136,7 +140,7 @@ package final class CommitFeed: Sendable {
         }
         return state.withLock { state in
             state.lastSequence += 1
-            let commit: Commit = Commit(
+            let commit = Commit(
                 sequence: state.lastSequence, author: author, tables: tables,
                 pairs: transactions.flatMap(\.pairs), marks: marks,
                 tombstones: transactions.flatMap(\.tombstones))
@@ -145,7 +149,7 @@ package final class CommitFeed: Sendable {
         }
     }
 
-    private static func audience(of commit: Commit?, in state: State) -> [any CommitSubscriber] {
+    private static func observerRegistry(of commit: Commit?, in state: State) -> [any CommitSubscriber] {
         commit?.size == 0 ? [] : state.subscribers.compactMap { $0 == commit?.author ? nil : $1 }
     }
 }

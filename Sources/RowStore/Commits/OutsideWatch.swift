@@ -12,7 +12,7 @@ final class OutsideWatch: @unchecked Sendable {
     private static let pollingDelay: TimeInterval = 1
 
     /// Guards what follows. Observers are told on it.
-    private let queue: DispatchQueue = DispatchQueue(label: "SwiftData.OutsideWatch")
+    private let queue = DispatchQueue(label: "SwiftData.OutsideWatch")
     private let timer: any DispatchSourceTimer
     private var subscription: FileEvents.Subscription?
     private var delay: TimeInterval = .infinity

@@ -5,15 +5,21 @@ import SwiftDataSQLite
 ///
 /// A read takes a connection of its own, so it waits for no writer. It uses the writer's in two cases: when
 /// its thread is writing, so that it sees that transaction, and when there is no other, as in memory.
+///
+/// A process that may not make the `-wal` and `-shm` files opens the store as `immutable`. A writer makes both before it
+/// writes, so the pool looks for them before and after each read. Once they exist it opens an ordinary read-only connection,
+/// and a read that they overtook throws.
+///
+/// This is the one place that ``Locked`` does not serve: writes nest, and readers wait for each other.
 final class ConnectionPool: @unchecked Sendable {
     static let readerLimit: Int = 4
 
     /// Replaced only in a read-only store, when it is outdated.
     private var writer: Connection
     /// Held for a whole write, the wait for other processes included.
-    private let writeLock: NSRecursiveLock = NSRecursiveLock()
+    private let writeLock = NSRecursiveLock()
     /// Guards what follows, and the writer while it is in no transaction. It is never held for long.
-    private let state: NSCondition = NSCondition()
+    private let state = NSCondition()
     private var writingThread: pthread_t?
     private var idleReaders: [Connection] = []
     private var busyReaders: [pthread_t: Connection] = [:]
@@ -133,6 +139,7 @@ final class ConnectionPool: @unchecked Sendable {
             try? writer.run("ROLLBACK")
             throw error
         }
+        assert(writingThread == nil, "Two transactions overlap.")
         writingThread = pthread_self()
         return true
     }
@@ -142,6 +149,7 @@ final class ConnectionPool: @unchecked Sendable {
             while idleReaders.isEmpty && busyReaders.count >= Self.readerLimit { state.wait() }
             idleReaders.removeAll(where: \.isOutdated)
             let reader: Connection = try idleReaders.popLast() ?? openReader()
+            assert(busyReaders[thread] == nil, "A thread's reads share one connection.")
             busyReaders[thread] = reader
             return reader
         }

@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 
 /// Reports writes to files, by any process. A user gets few inotify instances, so the process shares one.
 package final class FileEvents: Sendable {
@@ -15,11 +16,11 @@ package final class FileEvents: Sendable {
         }
     }
 
-    package static let shared: FileEvents = FileEvents()
+    package static let shared = FileEvents()
 
     private let descriptor: Int32 = inotify_init1(O_NONBLOCK | O_CLOEXEC)
     /// By watch descriptor. Every path to one file has the same.
-    private let handlers: Locked<[Int32: [UUID: @Sendable () -> Void]]> = Locked([:])
+    private let handlers = Locked<[Int32: [UUID: @Sendable () -> Void]]>([:])
 
     private init() {
         guard descriptor >= 0 else { return }
@@ -33,7 +34,7 @@ package final class FileEvents: Sendable {
     package func subscribe(toWritesOf path: String, _ handler: @escaping @Sendable () -> Void)
         -> Subscription?
     {
-        let key: UUID = UUID()
+        let key = UUID()
         let watch: Int32 = handlers.withLock { handlers in
             let watch: Int32 = inotify_add_watch(descriptor, path, UInt32(IN_MODIFY))
             if watch >= 0 { handlers[watch, default: [:]][key] = handler }

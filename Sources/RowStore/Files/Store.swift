@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 import SwiftDataSQLite
 
 /// The identity of a store, in a form that many objects can point to.
@@ -15,7 +16,7 @@ package final class StoreIdentity: Sendable {
 /// It is written through ``CommitFeed/write(to:author:historyAuthor:_:)`` alone.
 package final class Store: @unchecked Sendable {
     /// The application ID spells "SwDa".
-    private static let format: FileFormat = FileFormat(
+    private static let format = FileFormat(
         name: "SwiftData store", applicationID: 0x5377_4461, version: 1)
 
     package let identity: StoreIdentity
@@ -38,7 +39,7 @@ package final class Store: @unchecked Sendable {
 
     /// Guarded as the idle writer is.
     private var dataVersion: Int64?
-    private let watch: Locked<OutsideWatch?> = Locked(nil)
+    private let watch = Locked<OutsideWatch?>(nil)
     let currentView = Locked(StoreView.empty)
 
     package convenience init(url: URL?, isReadOnly: Bool, makesNoFiles: Bool = false, feed: CommitFeed) throws

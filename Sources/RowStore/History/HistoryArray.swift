@@ -3,15 +3,15 @@ import SwiftDataSQLite
 /// The history of a store in memory. No other process can read it, and a row would cost a small save a third more.
 ///
 /// Such a store has one connection, whose lock guards this too.
-final class HistoryArray: HistoryShelf {
+final class HistoryArray: HistoryStorage {
     /// The size is beside the bytes so that adding sizes up need not visit each array.
     private typealias Entry = (id: Int64, time: Int64, size: Int, bytes: [UInt8])
 
     private let store: StoreIdentity
     /// Those that can be read, oldest first.
-    @exclusivity(unchecked) private var entries: [Entry] = []
+    private var entries: [Entry] = []
     /// The deletions that wait for the commit.
-    @exclusivity(unchecked) private var deletions: [(inout [Entry]) -> Void] = []
+    private var deletions: [(inout [Entry]) -> Void] = []
 
     init(of store: StoreIdentity) {
         self.store = store
@@ -33,8 +33,8 @@ final class HistoryArray: HistoryShelf {
     }
 
     func delete(_ ids: [Int64]?, through writer: Connection) {
-        let doomed: Set<Int64> = Set(ids ?? entries.map(\.id))
-        deletions.append { $0.removeAll { doomed.contains($0.id) } }
+        let deletedIDs = Set<Int64>(ids ?? entries.map(\.id))
+        deletions.append { $0.removeAll { deletedIDs.contains($0.id) } }
     }
 
     func endTransaction(didCommit: Bool, lastCommitted id: Int64) {

@@ -73,7 +73,7 @@ struct HistoryWriter {
 
 /// Reads what a ``HistoryWriter`` wrote. No bytes make it trap.
 struct HistoryReader {
-    static let damage: StoreError = StoreError("its history is damaged. Clear it with deleteHistory")
+    static let damage = StoreError("its history is damaged. Clear it with deleteHistory")
 
     private var rest: ArraySlice<UInt8>
 

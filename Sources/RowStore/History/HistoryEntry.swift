@@ -44,7 +44,7 @@ struct Catalog: Sendable {
 package struct HistoryEntry: Sendable {
     /// The program and the process.
     private static let signature: [UInt8] = {
-        var writer: HistoryWriter = HistoryWriter()
+        var writer = HistoryWriter()
         writer.write(ProcessInfo.processInfo.processName)
         writer.write(String(ProcessInfo.processInfo.processIdentifier))
         return writer.bytes
@@ -61,7 +61,7 @@ package struct HistoryEntry: Sendable {
     static func bytes(
         of tables: [Commit.TableChanges], _ pairs: [Commit.Pair], _ tombstones: [Tombstone], author: String?
     ) -> [UInt8] {
-        var writer: HistoryWriter = HistoryWriter()
+        var writer = HistoryWriter()
         func write(
             _ kind: HistorySection.Kind, _ table: Table, _ columns: [Int], _ rows: some Collection<Int64>
         ) {
@@ -100,11 +100,13 @@ package struct HistoryEntry: Sendable {
     }
 
     init(_ bytes: [UInt8], at mark: HistoryMark, _ catalog: Catalog) throws {
-        var reader: HistoryReader = HistoryReader(bytes)
+        var reader = HistoryReader(bytes)
         var tables: [Commit.TableChanges] = []
         var pairs: [Commit.Pair] = []
         self.mark = mark
-        (author, program, process) = (try reader.value().text, try reader.text(), try reader.text())
+        author = try reader.value().text
+        program = try reader.text()
+        process = try reader.text()
         while !reader.isAtEnd {
             let section = try HistorySection(from: &reader)
             let rows: [Int64] = section.rows

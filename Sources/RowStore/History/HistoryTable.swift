@@ -5,7 +5,7 @@ import SwiftDataSQLite
 ///
 /// `$history` has a row for each transaction that changed a model. The newest row is never removed, only emptied, so
 /// no identifier is used twice.
-final class HistoryTable: HistoryShelf {
+final class HistoryTable: HistoryStorage {
     static let definition: String =
         #"CREATE TABLE IF NOT EXISTS "$history" (id INTEGER PRIMARY KEY, time INTEGER NOT NULL, entry BLOB)"#
 

@@ -3,7 +3,7 @@ import SwiftDataSQLite
 extension Transaction {
     /// Deletes some transactions from the history, or with `nil` all.
     package func deleteHistory(_ ids: [Int64]?) throws {
-        try store.history.shelf.delete(ids, through: connection)
+        try store.history.storage.delete(ids, through: connection)
     }
 
     /// Keeps the preserved values of rows that are about to be deleted.

@@ -53,7 +53,7 @@ struct EntityCheck {
 
     private func fault(ofFileNamed name: SQLValue) -> String? {
         guard let url = reader.store.file(named: name) else { return "the name of its file is damaged" }
-        var status: stat = stat()
+        var status = stat()
         guard stat(url.path, &status) == 0 else {
             let cause: String =
                 errno == ENOENT ? "is missing" : "cannot be read (\(String(cString: strerror(errno))))"

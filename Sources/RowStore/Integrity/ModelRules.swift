@@ -7,7 +7,8 @@ package struct ModelRules {
         let name: String
 
         package init(_ name: String, of entity: String) {
-            (self.entity, self.name) = (entity, name)
+            self.entity = entity
+            self.name = name
         }
     }
 

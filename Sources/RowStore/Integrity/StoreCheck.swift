@@ -15,13 +15,14 @@ package struct StoreCheck {
     private let limit: Int
 
     package init(rules: ModelRules, limit: Int) {
-        (self.rules, self.limit) = (rules, limit)
+        self.rules = rules
+        self.limit = limit
     }
 
     /// Checks a file through a new connection, since an open one could answer from its cache of pages.
     package func run(onFileAt url: URL) throws -> Findings {
         // SQLite removes the log that it finds beside an empty file, even if it is only to read.
-        var status: stat = stat()
+        var status = stat()
         if stat(url.absoluteURL.path, &status) == 0 && status.st_size == 0 {
             return Findings(identity: nil, damage: [Damage(reason: "its file is empty")])
         }
@@ -37,7 +38,7 @@ package struct StoreCheck {
     }
 
     package func run(on store: Store) throws -> Findings {
-        let list: DamageList = DamageList(limit: limit)
+        let list = DamageList(limit: limit)
         do {
             if let url = store.url, try WriteAheadLog(ofDatabaseAt: url).hidesCommits() {
                 try list.add(

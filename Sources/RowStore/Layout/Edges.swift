@@ -25,16 +25,25 @@ package struct Edges: Equatable, Sendable {
         _ relationship: StoreLayout.Relationship, of entity: String, inverse: StoreLayout.Relationship?
     ) {
         if !relationship.isToMany {
-            (storage, table, owner, target) = (.column, entity.quoted, Table.id, relationship.name.quoted)
+            storage = .column
+            table = entity.quoted
+            owner = Table.id
+            target = relationship.name.quoted
         } else if let inverse, !inverse.isToMany {
-            (storage, table) = (.inverseColumn, relationship.destination.quoted)
-            (owner, target) = (inverse.name.quoted, Table.id)
+            storage = .inverseColumn
+            table = relationship.destination.quoted
+            owner = inverse.name.quoted
+            target = Table.id
         } else if let inverse, (relationship.destination, inverse.name) < (entity, relationship.name) {
-            (storage, table) = (.inversePairs, "\(relationship.destination).\(inverse.name)".quoted)
-            (owner, target) = (Self.targetColumn, Self.ownerColumn)
+            storage = .inversePairs
+            table = "\(relationship.destination).\(inverse.name)".quoted
+            owner = Self.targetColumn
+            target = Self.ownerColumn
         } else {
-            (storage, table) = (.pairs, "\(entity).\(relationship.name)".quoted)
-            (owner, target) = (Self.ownerColumn, Self.targetColumn)
+            storage = .pairs
+            table = "\(entity).\(relationship.name)".quoted
+            owner = Self.ownerColumn
+            target = Self.targetColumn
         }
     }
 

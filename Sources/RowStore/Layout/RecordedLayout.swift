@@ -90,10 +90,7 @@ package struct RecordedLayout: Sendable {
 
     /// FNV-1a of a layout's JSON, less its hints.
     static func fingerprint(of schema: StoreLayout) throws -> String {
-        let hash: UInt64 = try json(of: schema.withoutHints).reduce(0xcbf2_9ce4_8422_2325) {
-            ($0 ^ UInt64($1)) &* 0x100_0000_01b3
-        }
-        return String(hash, radix: 36)
+        String(FNV.hash(try json(of: schema.withoutHints)), radix: 36)
     }
 
     private static func json(of value: some Encodable) throws -> Data {

@@ -32,6 +32,15 @@ extension StoreLayout.Entity {
     }
 }
 
+extension StoreLayout.Attribute {
+    /// Whether rows need a value that they could lack under an earlier attribute: an optional one, or one of a subclass.
+    func isRequired(unlike source: StoreLayout.Attribute) -> Bool {
+        let owner: String? = StoreLayout.Entity.declaringClass(of: source.name)
+        let hasMoved: Bool = owner != nil && owner != StoreLayout.Entity.declaringClass(of: name)
+        return !isOptional && (source.isOptional || hasMoved)
+    }
+}
+
 extension RowReader {
     /// The `$class` of a row as it is stored, whether or not the schema has that class. `nil` if there is no such row.
     package func className(ofRow row: Int64, in table: Table) throws -> SQLValue? {

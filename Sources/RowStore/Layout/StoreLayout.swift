@@ -12,8 +12,12 @@ package struct StoreLayout: Codable, Equatable, Sendable {
             name: String, kind: ColumnKind, isOptional: Bool, hashModifier: String?, originalName: String,
             isExternal: Bool
         ) {
-            (self.name, self.kind, self.isOptional) = (name, kind, isOptional)
-            (self.hashModifier, self.originalName, self.isExternal) = (hashModifier, originalName, isExternal)
+            self.name = name
+            self.kind = kind
+            self.isOptional = isOptional
+            self.hashModifier = hashModifier
+            self.originalName = originalName
+            self.isExternal = isExternal
         }
     }
 
@@ -31,9 +35,13 @@ package struct StoreLayout: Codable, Equatable, Sendable {
             name: String, destination: String, inverse: String?, isToMany: Bool, isOptional: Bool,
             hashModifier: String?, originalName: String
         ) {
-            (self.name, self.destination, self.inverse) = (name, destination, inverse)
-            (self.isToMany, self.isOptional) = (isToMany, isOptional)
-            (self.hashModifier, self.originalName) = (hashModifier, originalName)
+            self.name = name
+            self.destination = destination
+            self.inverse = inverse
+            self.isToMany = isToMany
+            self.isOptional = isOptional
+            self.hashModifier = hashModifier
+            self.originalName = originalName
         }
     }
 

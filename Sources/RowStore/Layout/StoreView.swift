@@ -162,7 +162,7 @@ extension StoreLayout.Entity {
 
 extension StoreLayout {
     /// Each table of pairs, from the end that it is named for.
-    fileprivate var pairTables: [(entity: String, toMany: Relationship, edges: Edges)] {
+    var pairTables: [(entity: String, toMany: Relationship, edges: Edges)] {
         entities.flatMap { entity in
             entity.relationships.filter(\.isToMany).map { (entity.name, $0, edges(of: $0, in: entity.name)) }
         }

@@ -1,3 +1,4 @@
+import StoreContract
 import SwiftDataSQLite
 
 /// The table of one entity: its columns, and the order in which every statement has them.
@@ -95,7 +96,7 @@ package final class Table: Hashable, Sendable {
     /// Selects the identifier and some columns of some rows.
     func select(_ columns: [Int], of rows: [Int64]) -> (sql: String, arguments: [SQLValue]) {
         if columns.count == 1 && rows.count == 1 { return (single(columns[0]).select, [.integer(rows[0])]) }
-        let test: RowTest = RowTest(among: rows)
+        let test = RowTest(among: rows)
         return ("SELECT \(list([0] + columns)) FROM \(quotedName) WHERE \(test.sql)", test.arguments)
     }
 

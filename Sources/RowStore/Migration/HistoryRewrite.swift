@@ -41,7 +41,7 @@ struct HistoryRewrite {
     }
 
     func apply(to transaction: Transaction) throws {
-        guard isNeeded, let table = transaction.store.history.shelf as? HistoryTable else { return }
+        guard isNeeded, let table = transaction.store.history.storage as? HistoryTable else { return }
         // A damaged entry stays as it is, for the integrity check to report.
         try table.rewrite(through: transaction.connection) { (try? rewritten($0)) ?? $0 }
     }

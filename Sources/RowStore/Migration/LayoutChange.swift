@@ -17,7 +17,7 @@ struct LayoutChange {
     func apply() throws {
         guard old != new else { return }
         let changed: [StoreLayout.Entity] = new.entities.filter { old[$0.name] != $0 }
-        let relationships: RelationshipChange = RelationshipChange(self)
+        let relationships = RelationshipChange(self)
         for entity in old.entities where new[entity.name] != entity {
             for index in Self.indexes(of: entity) { try connection.run("DROP INDEX \(index.name)") }
             for index in TextIndex.all(in: entity).flatMap(\.indexes) {
@@ -117,7 +117,7 @@ struct LayoutChange {
     ) throws {
         let table: String = entity.name.quoted
         let column: String = attribute.name.quoted
-        let becomesRequired: Bool = source?.isOptional == true && !attribute.isOptional
+        let becomesRequired: Bool = source.map(attribute.isRequired(unlike:)) ?? false
         if source == nil {
             try connection.run("ALTER TABLE \(table) ADD COLUMN \(column) \(attribute.kind.declaredType)")
         }

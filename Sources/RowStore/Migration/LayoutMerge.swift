@@ -60,6 +60,7 @@ struct LayoutMerge {
             among: old.relationships)
         if !isCustom {
             let claimed: [String] = attributeSources.values.map(\.name) + linkSources.values.map(\.name)
+            try SubclassChange(old: old, new: entity).checkOriginalNames()
             try SubclassChange(old: old, new: entity).checkMoves(
                 leaving: old.properties.map(\.name).filter { !claimed.contains($0) })
         }
@@ -112,7 +113,7 @@ struct LayoutMerge {
     {
         guard previous == nil, let source else { return attribute }
         var result: StoreLayout.Attribute = attribute.keepingHints(of: source)
-        if source.isOptional && !attribute.isOptional {
+        if attribute.isRequired(unlike: source) {
             let fallback: AttributeDefault? = declared(attribute.name, of: entity).flatMap {
                 schema.fallback(for: $0, of: entity)
             }
@@ -129,7 +130,7 @@ struct LayoutMerge {
             previous == nil ? relationship.keepingHints(of: source) : relationship
         if previous == nil && source.isOptional && !relationship.isToMany { result.isOptional = true }
         if result.inverse == nil, let far = stored.inverse(of: source),
-            heir(of: far, in: source.destination) == nil, let keptFar = kept(far, of: source.destination)
+            successor(of: far, in: source.destination) == nil, let keptFar = kept(far, of: source.destination)
         {
             // This schema lets owners share a target, which the column of a to-one inverse could not hold.
             let needsPairs: Bool = relationship.isToMany && !far.isToMany
@@ -150,7 +151,7 @@ struct LayoutMerge {
         else { return false }
         return stored[source.destination]?.relationships.contains {
             $0.inverse == source.name && $0.destination == entity
-                && heir(of: $0, in: source.destination) == toOne
+                && successor(of: $0, in: source.destination) == toOne
         } ?? false
     }
 
@@ -166,11 +167,11 @@ struct LayoutMerge {
         }
         guard let far = stored.inverse(of: relationship) else { return relationship }
         var result: StoreLayout.Relationship = relationship
-        if let heir = heir(of: far, in: relationship.destination), heir.destination == entity {
-            guard heir.inverse == nil, heir.isToMany == far.isToMany else {
+        if let successor = successor(of: far, in: relationship.destination), successor.destination == entity {
+            guard successor.inverse == nil, successor.isToMany == far.isToMany else {
                 return nil
             }
-            result.inverse = heir.name
+            result.inverse = successor.name
         } else if isReplaced(far.name, of: relationship.destination) {
             result.inverse = nil
         }
@@ -178,7 +179,7 @@ struct LayoutMerge {
     }
 
     /// The relationship of the schema that takes a stored one's links.
-    private func heir(of relationship: StoreLayout.Relationship, in entity: String) -> StoreLayout
+    private func successor(of relationship: StoreLayout.Relationship, in entity: String) -> StoreLayout
         .Relationship?
     {
         let own: [StoreLayout.Relationship] = wanted[entity]?.relationships ?? []

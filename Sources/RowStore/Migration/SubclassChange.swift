@@ -5,6 +5,45 @@ struct SubclassChange {
     let old: StoreLayout.Entity
     let new: StoreLayout.Entity
 
+    /// Throws if a class that has rows has joined a hierarchy or left one. Its rows would stay behind in their table.
+    static func checkTables(of schema: StoreLayout, in stored: StoreLayout, through connection: Connection)
+        throws
+    {
+        for entity in schema.entities {
+            for name in [entity.name] + entity.subclasses(notIn: nil) {
+                for old in stored.entities where old.name != entity.name {
+                    guard old.name == name || old.subclasses?[name] != nil else { continue }
+                    let test: String = old.name == name ? "1" : StoreLayout.Entity.isOneOf([name])
+                    guard
+                        try !connection.value("SELECT 1 FROM \(old.name.quoted) WHERE \(test) LIMIT 1").isNull
+                    else { continue }
+                    throw LayoutError(
+                        "The topmost class of \(name) was \(old.name) and is now \(entity.name), so its rows would be left "
+                            + "behind. In a custom stage, read and delete them in willMigrate, and insert them in didMigrate."
+                    )
+                }
+            }
+        }
+    }
+
+    /// Throws if two properties ask for one's values, as when it has moved down into two subclasses.
+    func checkOriginalNames() throws {
+        let stored = Set(old.properties.map(\.name))
+        let claims: [any StoredProperty] = new.properties.filter {
+            stored.contains($0.originalName) && !stored.contains($0.name)
+        }
+        for claim in claims {
+            guard
+                let other = claims.first(where: {
+                    $0.originalName == claim.originalName && $0.name != claim.name
+                })
+            else { continue }
+            throw LayoutError(
+                "\(claim.name) and \(other.name) have one originalName, and only one could keep its values. "
+                    + "Leave the property where it was, or copy them in a custom stage.")
+        }
+    }
+
     /// Throws if a property has moved between a class and its subclass, which changes its stored name, with no
     /// `originalName` to bring its values along.
     func checkMoves(leaving unclaimed: [String]) throws {
@@ -21,7 +60,8 @@ struct SubclassChange {
                 let source: String = "\(from.owner ?? old.name).\(from.bare)"
                 throw LayoutError(
                     "\(source) has moved to \(to.owner ?? old.name), and its values would be left behind. "
-                        + "Give it originalName: \"\(source)\", or copy them in a custom stage.")
+                        + "Give it originalName: \"\(source)\" if it has none, or else copy them in a custom stage."
+                )
             }
         }
     }

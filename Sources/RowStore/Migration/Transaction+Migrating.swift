@@ -37,6 +37,7 @@ extension Transaction {
     ) throws -> RecordedLayout {
         let old: RecordedLayout = try connection.recordedLayout() ?? RecordedLayout()
         let merge = LayoutMerge(schema, into: old.layout, replacing: step.previous)
+        try SubclassChange.checkTables(of: merge.wanted, in: old.layout, through: connection)
         let merged: StoreLayout = try merge.result(isCustom: step.isCustom)
         let layout: StoreLayout = merged.allowingInserts(by: merge.wanted, old.attributes)
         let relaxed: Set<String> = layout.paths { $0.isOptional }.intersection(

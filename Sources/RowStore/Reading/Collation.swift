@@ -43,8 +43,8 @@ package enum Collation: String, CaseIterable {
 
     private func compare(_ lhs: UnsafeRawBufferPointer, _ rhs: UnsafeRawBufferPointer) -> ComparisonResult {
         if isBytewise(lhs) && isBytewise(rhs) { return Self.bytewise(lhs, rhs) }
-        let left: String = String(decoding: lhs, as: UTF8.self)
-        let right: String = String(decoding: rhs, as: UTF8.self)
+        let left = String(decoding: lhs, as: UTF8.self)
+        let right = String(decoding: rhs, as: UTF8.self)
         switch self {
         case .standard:
             let options: String.CompareOptions = [

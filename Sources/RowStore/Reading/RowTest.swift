@@ -24,13 +24,15 @@ struct RowTest {
 
     private init(_ column: String, among rows: [Int64], allowsGaps: Bool) {
         if rows.count == 1 {
-            (sql, arguments) = ("\(column) = ?1", [.integer(rows[0])])
+            sql = "\(column) = ?1"
+            arguments = [.integer(rows[0])]
         } else if let (range, gaps) = Self.range(of: rows), allowsGaps || gaps.isEmpty {
             let rest: String = gaps.isEmpty ? "" : " AND \(column) NOT IN (SELECT value FROM json_each(?3))"
             sql = "\(column) >= ?1 AND \(column) <= ?2" + rest
             arguments = [.integer(range.lowerBound), .integer(range.upperBound), .ids(gaps)]
         } else {
-            (sql, arguments) = ("\(column) IN \(SQLValue.idsArgument)", [.ids(rows)])
+            sql = "\(column) IN \(SQLValue.idsArgument)"
+            arguments = [.ids(rows)]
         }
     }
 

@@ -22,8 +22,8 @@ package struct SQLExpression: Sendable {
         }
     }
 
-    package static let null: SQLExpression = SQLExpression("NULL")
-    package static let always: SQLExpression = SQLExpression("1")
+    package static let null = SQLExpression("NULL")
+    package static let always = SQLExpression("1")
     /// SQLite nests a chain as deep as it is long, so longer ones are cut into groups of this many.
     private static let groupSize: Int = 32
 

@@ -10,9 +10,10 @@ package final class Selection {
         let column: Int?
 
         package init(_ value: SQLExpression, by collation: Collation?, isReversed: Bool, column: Int?) {
-            (self.value, self.collation, self.isReversed, self.column) = (
-                value, collation, isReversed, column
-            )
+            self.value = value
+            self.collation = collation
+            self.isReversed = isReversed
+            self.column = column
         }
 
         func text(of value: String) -> String { isReversed ? "\(value) DESC" : value }
@@ -42,8 +43,9 @@ package final class Selection {
 
     package convenience init(_ table: Table, rows: [Int64]) {
         self.init(table)
-        let test: RowTest = RowTest(id: row.id.text, among: rows)
-        (condition, arguments) = (SQLExpression("(\(test.sql))"), test.arguments)
+        let test = RowTest(id: row.id.text, among: rows)
+        condition = SQLExpression("(\(test.sql))")
+        arguments = test.arguments
     }
 
     /// The targets of one owner's to-many.
@@ -54,8 +56,10 @@ package final class Selection {
 
     /// A new selection of at most one of some rows that meets this one's condition.
     package func first(among rows: [Int64]) -> Selection {
-        let narrowed: Selection = Selection(row.table)
-        (narrowed.arguments, narrowed.functions, narrowed.window) = (arguments, functions, 0..<1)
+        let narrowed = Selection(row.table)
+        narrowed.arguments = arguments
+        narrowed.functions = functions
+        narrowed.window = 0..<1
         narrowed.condition = .all([narrowed.test(row.id, isAmong: rows), condition])
         return narrowed
     }

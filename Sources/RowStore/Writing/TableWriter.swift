@@ -9,7 +9,7 @@ final class TableWriter {
     /// The first column that the schema does not name.
     let firstUnnamed: Int
     /// In the store's terms, as the history keeps them.
-    @exclusivity(unchecked) var changes: Commit.TableChanges
+    var changes: Commit.TableChanges
     var insert: Statement?
     var updates: [[Int]: Statement] = [:]
     var lastRow: Int64?
@@ -20,7 +20,7 @@ final class TableWriter {
     /// What a new row gets in each column from ``firstUnnamed`` on.
     private let defaults: [AttributeDefault]
     /// By column: the target that was listed last. Many rows in turn tend to point at one.
-    @exclusivity(unchecked) private var lastTargets: [Int64]
+    private var lastTargets: [Int64]
 
     /// Takes the schema's table or the store's.
     init(_ table: Table, in store: StoreIdentity, _ view: StoreView) {

@@ -35,7 +35,7 @@ extension Transaction {
         let rows: [Int64] = try rows(of: table, linking: column, to: targets).filter { $0 != spared }
         guard !rows.isEmpty else { return [] }
         try release([column], of: rows, in: table)
-        let test: RowTest = RowTest(among: rows)
+        let test = RowTest(among: rows)
         try connection.run(
             "UPDATE \(table.quotedName) SET \(writer(of: table).stored.list([column])) = ?\(test.arguments.count + 1) WHERE \(test.sql)",
             test.arguments + [SQLValue(new)])

@@ -8,10 +8,10 @@ package final class Transaction {
 
     /// Sees what has been written so far.
     package let reader: RowReader
-    @exclusivity(unchecked) var pairs: [Commit.Pair] = []
-    @exclusivity(unchecked) var tombstones: [Tombstone] = []
+    var pairs: [Commit.Pair] = []
+    var tombstones: [Tombstone] = []
     /// Whether the store is being emptied, which leaves nothing in the history.
-    @exclusivity(unchecked) var isErasing: Bool = false
+    var isErasing: Bool = false
     let changeCountAtStart: Int
     private var writers: [TableWriter] = []
     private var hasLog: Bool?
@@ -157,7 +157,7 @@ package final class Transaction {
         try keepTombstones(of: rows, in: table)
         try keepFiles(of: rows, in: table)
         let existing: [Int64] = try release(table.linkColumns + table.externalColumns, of: rows, in: table)
-        let test: RowTest = RowTest(among: existing)
+        let test = RowTest(among: existing)
         try connection.run("DELETE FROM \(table.quotedName) WHERE \(test.sql)", test.arguments)
         writer(of: table).changes.deleted += existing
         if !isErasing { try removeUnnamedReferences(to: existing, of: table) }

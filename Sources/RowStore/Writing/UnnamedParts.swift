@@ -6,6 +6,8 @@ package struct UnnamedParts {
     fileprivate var values: [String: SQLValue] = [:]
     /// By column: the defaults that the schema read in place of a stored `nil`.
     fileprivate var standIns: [Int: SQLValue] = [:]
+    /// By column: the named to-ones that lead to rows of a subclass which the schema lacks.
+    fileprivate var hiddenTargets: [Int: SQLValue] = [:]
     /// The rows that refer to this one, by the place where they do.
     fileprivate var referrers: [String: [Int64]] = [:]
 
@@ -16,6 +18,7 @@ package struct UnnamedParts {
 extension Store {
     package func hasUnnamedParts(in table: Table) -> Bool {
         !view.unnamedColumns(of: table).isEmpty || view.unnamedReferences[table.name]?.isEmpty == false
+            || !view.hiddenReferences(to: table.name).isEmpty
     }
 }
 
@@ -38,6 +41,19 @@ extension RowReader {
         for (column, value) in zip(empty, try values(of: empty, in: row, table) ?? [])
         where !value.isNull {
             parts.standIns[column] = value
+        }
+        for link in view.recorded.layout[table.name]?.relationships ?? [] {
+            guard let column = storedTable.column(named: link.name), table.columns.contains(column),
+                let hidden = view.hiddenRows(of: link.destination),
+                try connection.value("SELECT ?1 IN \(hidden)", [stored[column]]).integer == 1
+            else { continue }
+            parts.hiddenTargets[column] = stored[column]
+        }
+        for (reference, hidden) in view.hiddenReferences(to: table.name) {
+            let (table, owner, target): (String, String, String) = reference.columns
+            parts.referrers[reference.key] = try connection.integers(
+                "SELECT \(owner) FROM \(table) WHERE \(target) = ?1 AND \(owner) IN \(hidden)",
+                [.integer(row)])
         }
         for reference in references {
             if case .link(let table, let column, _) = reference, view.isDerived(column, of: table) {
@@ -94,8 +110,16 @@ extension Transaction {
         where try reader.values(of: [column], in: row, table) == [standIn] {
             values[column] = .null
         }
+        for (column, target) in parts.hiddenTargets {
+            guard let link = links.first(where: { $0.name == writer.stored.name(of: column) }),
+                try reader.storedValues(in: row, table)?[column].isNull == true,
+                try isFree(target, for: link, of: row)
+            else { continue }
+            values[column] = target
+        }
         try update(row, in: table, columns: values.keys.sorted()) { values[$0] ?? .null }
-        for reference in reader.view.unnamedReferences[table.name] ?? [] {
+        let hidden: [StoreView.Reference] = reader.view.hiddenReferences(to: table.name).map(\.reference)
+        for reference in hidden + (reader.view.unnamedReferences[table.name] ?? []) {
             let referrers: [Int64] = parts.referrers[reference.key] ?? []
             switch reference {
             case .pairs(let edges, let entity):

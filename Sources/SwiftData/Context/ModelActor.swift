@@ -39,7 +39,7 @@ public protocol SerialModelExecutor: ModelExecutor, SerialExecutor {}
 public final class DefaultSerialModelExecutor: SerialModelExecutor, @unchecked Sendable {
     /// The context that the executor's jobs use.
     public let modelContext: ModelContext
-    private let queue: DispatchQueue = DispatchQueue(label: "SwiftData.ModelExecutor")
+    private let queue = DispatchQueue(label: "SwiftData.ModelExecutor")
 
     /// Creates an executor that takes over a context.
     public init(modelContext: ModelContext) {
@@ -49,7 +49,7 @@ public final class DefaultSerialModelExecutor: SerialModelExecutor, @unchecked S
 
     /// Schedules a job.
     public func enqueue(_ job: consuming ExecutorJob) {
-        let job: UnownedJob = UnownedJob(job)
+        let job = UnownedJob(job)
         queue.async {
             job.runSynchronously(on: self.asUnownedSerialExecutor())
             self.modelContext.undoManager?.endEvent()

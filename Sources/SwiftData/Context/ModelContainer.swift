@@ -16,7 +16,7 @@ public final class ModelContainer: Equatable, @unchecked Sendable {
     /// The context of the main actor. It saves by itself.
     @MainActor public var mainContext: ModelContext {
         if let context = heldMainContext ?? survivingMainContext { return context }
-        let context: ModelContext = ModelContext(mainContextOf: self)
+        let context = ModelContext(mainContextOf: self)
         heldMainContext = context
         return context
     }

@@ -4,7 +4,7 @@ import RowStore
 /// What a context tells its stores about itself.
 public struct EditingState: Identifiable, Sendable {
     /// An identity that no other context has.
-    public let id: UUID = UUID()
+    public let id = UUID()
     /// The name that the history gives as the author of the context's saves.
     public var author: String?
 }
@@ -19,7 +19,7 @@ extension ModelContext {
     /// Returns saved transactions, by any context, process or sync.
     ///
     /// ```swift
-    /// let news = try context.fetchHistory(
+    /// let transactions = try context.fetchHistory(
     ///     HistoryDescriptor<DefaultHistoryTransaction>(predicate: #Predicate { $0.token > token }))
     /// ```
     ///
@@ -39,7 +39,7 @@ extension ModelContext {
     public func deleteHistory<T: HistoryTransaction>(_ descriptor: HistoryDescriptor<T>) throws {
         let database: Database = workspace.database
         try Callbacks.deferring {
-            let query: HistoryQuery = try HistoryQuery(descriptor, in: database)
+            let query = try HistoryQuery(descriptor, in: database)
             let found: [DefaultHistoryTransaction]? =
                 query.isForAll ? nil : try query.transactions(checkingToken: false)
             let stores: [Store] = database.stores.filter { store in

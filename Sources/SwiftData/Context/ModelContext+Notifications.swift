@@ -19,10 +19,10 @@ extension ModelContext {
     }
 
     /// Posted before a save that has changes, with the context as its object. What an observer changes is saved too.
-    public static let willSave: Notification.Name = Notification.Name("ModelContextWillSave")
+    public static let willSave = Notification.Name("ModelContextWillSave")
 
     /// Posted after a save has been committed, with the context as its object.
-    public static let didSave: Notification.Name = Notification.Name("ModelContextDidSave")
+    public static let didSave = Notification.Name("ModelContextDidSave")
 
     func postWillSave() {
         amendingLastStep { post(Self.willSave) { nil } }

@@ -9,7 +9,7 @@ extension ModelContext {
 extension ModelContext: ContextServices {
     package var traits: StoreTraits {
         let imitation: Imitation = workspace.imitation
-        var traits: StoreTraits = StoreTraits()
+        var traits = StoreTraits()
         traits.postsSaveNotifications = !imitation.contains(.noSaveNotifications)
         traits.keepsModelsCurrent = imitation.isDisjoint(with: [.refreshOnlyByFetch, .rollbackKeepsEdits])
         traits.cascadesAtSave = !imitation.contains(.cascadeAtDelete)

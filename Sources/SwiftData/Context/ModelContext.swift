@@ -30,10 +30,10 @@ public final class ModelContext: Equatable {
     }
 
     /// The context's identity, and its ``author``.
-    public var editingState: EditingState = EditingState()
+    public var editingState = EditingState()
 
     let workspace: Workspace
-    let autosave: Autosave = Autosave()
+    let autosave = Autosave()
     /// `nil` for a main context, which its container holds.
     private var heldContainer: ModelContainer?
     private weak var owningContainer: ModelContainer?
@@ -78,7 +78,7 @@ public final class ModelContext: Equatable {
     /// The container whose stores the context uses.
     public var container: ModelContainer {
         if let container = heldContainer ?? owningContainer { return container }
-        let container: ModelContainer = ModelContainer(
+        let container = ModelContainer(
             workspace.database, migrationPlan: migrationPlan, mainContext: self)
         heldContainer = container
         return container

@@ -1,5 +1,6 @@
 import Observation
 import RowStore
+import StoreContract
 import SwiftDataSQLite
 
 /// A key path into a `Codable` attribute of a fetched model, such as `\.address.city`.
@@ -31,7 +32,10 @@ final class CodableMember {
         guard used.count == 1, let attribute = used[0] as? AttributeProperty, attribute.holdsMembers else {
             return nil
         }
-        (self.attribute, self.kind, self.copy, self.read) = (attribute, column.kind, copy, column.read)
+        self.attribute = attribute
+        self.kind = column.kind
+        self.copy = copy
+        self.read = column.read
     }
 
     /// The member of a stored value of the attribute.
@@ -57,7 +61,7 @@ final class CodableMember {
     }
 
     private static func depends(on property: ModelProperty, of copy: Node, _ read: () -> Void) -> Bool {
-        let hasFired: Locked<Bool> = Locked(false)
+        let hasFired = Locked<Bool>(false)
         withObservationTracking(read) { hasFired.withLock { $0 = true } }
         copy.record.observers?.willSet(property.index)
         copy.record.observers?.didSet(property.index)

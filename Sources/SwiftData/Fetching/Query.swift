@@ -32,7 +32,7 @@ struct Query<T: PersistentModel> {
         _ descriptor: FetchDescriptor<T>, of modelClass: _ModelClass, in workspace: Workspace, _ store: Store
     ) throws {
         self.modelClass = modelClass
-        let compiler: PredicateCompiler = PredicateCompiler(root: modelClass, in: store, workspace.imitation)
+        let compiler = PredicateCompiler(root: modelClass, in: store, workspace.imitation)
         self.descriptor = descriptor
         self.workspace = workspace
         self.selection = compiler.selection
@@ -49,7 +49,7 @@ struct Query<T: PersistentModel> {
         }
         selection.condition = try compiler.condition(descriptor.predicate)
         if descriptor.includePendingChanges && !workspace.changes.isEmpty {
-            let overlay: PendingOverlay = try PendingOverlay(compiler, in: workspace)
+            let overlay = try PendingOverlay(compiler, in: workspace)
             if !overlay.rowIDs.isEmpty {
                 selection.condition = .all([
                     selection.condition, selection.test(selection.row.id, isAmong: overlay.rowIDs).negated,

@@ -9,7 +9,7 @@ final class ResultSnapshot<T: PersistentModel> {
 
     private let query: Query<T>
     private let store: Store
-    private let saved: RowIDList = RowIDList()
+    private let saved = RowIDList()
     /// Where each unsaved match stands among all the matches.
     private var pendingOffsets: [Int] = []
     private var window: Range<Int> = 0..<0
@@ -79,7 +79,8 @@ final class ResultSnapshot<T: PersistentModel> {
         var batch: [Element] = try load(0..<min(size, count))
         return FetchResultsCollection(endIndex: count) { [self] position in
             if !(start..<start + batch.count).contains(position) {
-                (start, batch) = (position / size * size, [])
+                start = position / size * size
+                batch = []
                 query.workspace.releaseUnusedModels()
                 do {
                     batch = try load(start..<min(start + size, count))

@@ -29,7 +29,9 @@ public struct DefaultHistoryTransaction: HistoryTransaction {
         token = DefaultHistoryToken(entry.mark)
         transactionIdentifier = entry.mark.id
         storeIdentifier = entry.mark.store.text
-        (bundleIdentifier, processIdentifier, author) = (entry.program, entry.process, entry.author)
+        bundleIdentifier = entry.program
+        processIdentifier = entry.process
+        author = entry.author
     }
 
     /// Returns whether two values stand for one transaction.
@@ -55,7 +57,9 @@ public struct DefaultHistoryToken: HistoryToken {
     public var tokenValue: [String: Int64]? { [store: transaction] }
 
     init(_ mark: HistoryMark) {
-        (store, transaction, time) = (mark.store.text, mark.id, mark.time)
+        store = mark.store.text
+        transaction = mark.id
+        time = mark.time
     }
 
     /// Orders the tokens of one store as their transactions were saved, and those of two by the clock.

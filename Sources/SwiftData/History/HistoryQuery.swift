@@ -8,7 +8,7 @@ import RowStore
 struct HistoryQuery {
     private let descriptor: HistoryDescriptor<DefaultHistoryTransaction>
     private let database: Database
-    private var start: HistoryStart = HistoryStart()
+    private var start = HistoryStart()
 
     init<T>(_ descriptor: HistoryDescriptor<T>, in database: Database) throws {
         guard let known = descriptor as? HistoryDescriptor<DefaultHistoryTransaction> else {
@@ -100,7 +100,8 @@ extension PredicateExpressions.Comparison: HistoryBound {
             isGreater ? try? rhs.evaluate(PredicateBindings()) : try? lhs.evaluate(PredicateBindings())
         if keyPath == \DefaultHistoryTransaction.token, let token = bound as? DefaultHistoryToken {
             if start.token.map({ $0 < token }) ?? true {
-                (start.token, start.includesToken) = (token, isInclusive)
+                start.token = token
+                start.includesToken = isInclusive
             }
         } else if keyPath == \DefaultHistoryTransaction.transactionIdentifier, let id = bound as? Int64,
             id > 0

@@ -17,7 +17,7 @@ struct ModelChanges {
         var concrete: ConcreteClass?
         let row: Int64
         var kind: Kind
-        var properties: PropertySet = PropertySet()
+        var properties = PropertySet()
         var tombstone: Tombstone? = nil
     }
 
@@ -74,7 +74,7 @@ struct ModelChanges {
     }
 
     private mutating func offset(of row: Int64, _ modelClass: _ModelClass, _ kind: Kind) -> Int {
-        let key: Key = Key(ordinal: modelClass.ordinal, row: row)
+        let key = Key(ordinal: modelClass.ordinal, row: row)
         if let known = offsets[key] { return known }
         offsets[key] = changes.count
         changes.append(Change(modelClass: modelClass, row: row, kind: kind))
@@ -87,7 +87,7 @@ struct ModelChanges {
         -> HistoryChange
     {
         let modelClass: _ModelClass = change.modelClass
-        let identifier: PersistentIdentifier = PersistentIdentifier(
+        let identifier = PersistentIdentifier(
             entityName: concrete.name, store: mark.store.text, key: change.row)
         switch change.kind {
         case .insert:

@@ -1,4 +1,5 @@
 import RowStore
+import StoreContract
 
 /// Takes the order out of to-many arrays, the same way in every run.
 package final class Shuffler: Sendable {
@@ -18,7 +19,7 @@ package final class Shuffler: Sendable {
     }
 
     func shuffle(_ models: inout [AnyObject]) {
-        var own: Generator = Generator(state: generator.withLock { $0.next() >> 16 })
+        var own = Generator(state: generator.withLock { $0.next() >> 16 })
         models.shuffle(using: &own)
     }
 }

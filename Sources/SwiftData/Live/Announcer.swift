@@ -3,7 +3,7 @@ import StoreContract
 
 /// Tells Observation that a live object has changed, on the actor that made the object.
 final class Announcer: Sendable {
-    private let observers: ModelObservers = ModelObservers()
+    private let observers = ModelObservers()
     private let actor: (any Actor)?
 
     init(on actor: (any Actor)?) {

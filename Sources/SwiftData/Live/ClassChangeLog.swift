@@ -75,16 +75,16 @@ final class ClassChangeLog: ChangeLog, EditListener {
     var hasChanged: Bool {
         let modelClass: _ModelClass = subscriber.modelClass
         subscriber.observers.access(PropertyMask.deletionIndex)
-        if workspace.probe.hasSeenTracking { workspace.audience.watchOtherProcesses() }
+        if workspace.probe.hasSeenTracking { workspace.observerRegistry.watchOtherProcesses() }
         do {
             try workspace.read(modelClass, isFetch: true) { _ in }
         } catch {
             workspace.deferError(error)
         }
-        guard subscriber.inbox.hasNews else { return isSet }
-        let news: CommitInbox.News = subscriber.inbox.take()
-        committedRows.formUnion(news.commits.flatMap(subscriber.rows))
-        hasLostTrack = hasLostTrack || news.hasUnknownChanges
+        guard subscriber.inbox.hasWaitingCommits else { return isSet }
+        let contents: CommitInbox.Contents = subscriber.inbox.take()
+        committedRows.formUnion(contents.commits.flatMap(subscriber.rows))
+        hasLostTrack = hasLostTrack || contents.hasUnknownChanges
         isSet = isSet || hasLostTrack || hasDeletions || !committedRows.isEmpty
         return isSet
     }

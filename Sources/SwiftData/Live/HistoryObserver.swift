@@ -1,5 +1,6 @@
 import Observation
 import RowStore
+import StoreContract
 
 /// Counts the transactions that any context, process or sync saves, for Observation to follow.
 ///
@@ -76,21 +77,25 @@ public final class HistoryObserver: Observable, @unchecked Sendable {
         let database: Database = modelContainer.database
         for (offset, store) in database.stores.enumerated() {
             // A store that cannot be read now is read at its next commit. The connection comes before the lock.
-            let hasNews: Bool? = try? store.read { reader in
+            let hasNewTransactions: Bool? = try? store.read { reader in
                 state.withLock { state in
                     let (count, newest): (Int, Int64) =
-                        (try? reader.atOneMoment { try news(after: state.positions[offset], reader) })
+                        (try? reader.atOneMoment {
+                            try newTransactions(after: state.positions[offset], reader)
+                        })
                         ?? (1, (try? reader.newestHistoryID()) ?? state.positions[offset])
                     state.positions[offset] = max(newest, state.positions[offset])
                     state.count += count
                     return count > 0
                 }
             }
-            if hasNews == true { announcer.announce() }
+            if hasNewTransactions == true { announcer.announce() }
         }
     }
 
-    private func news(after position: Int64, _ reader: RowReader) throws -> (count: Int, newest: Int64) {
+    private func newTransactions(after position: Int64, _ reader: RowReader) throws -> (
+        count: Int, newest: Int64
+    ) {
         let newest: Int64 = try reader.newestHistoryID()
         let classes = try RowClasses(reader, in: modelContainer.database, historyAfter: position)
         var read: Int64 = 0

@@ -93,7 +93,7 @@ final class LiveFetch<Element: PersistentModel>: EditListener {
         // An error of something else is not this read's to take.
         let earlier: (any Error)? = workspace.takeDeferredError()
         defer { earlier.map(workspace.deferError) }
-        let dependencies: ResultsDependencies = try ResultsDependencies(
+        let dependencies = try ResultsDependencies(
             descriptor, sectionBy: sectionBy, in: workspace)
         // What other processes have saved by now is in this fetch, and must not count as a change after it.
         try workspace.read(elementClass, isFetch: true) { _ in }

@@ -20,7 +20,7 @@ struct ResultsDependencies: @unchecked Sendable {
         root = database.modelClass(for: T.self)
         store = try database.store(of: root)
         skipsMatches = descriptor.fetchOffset ?? 0 > 0
-        let compiler: PredicateCompiler = PredicateCompiler(root: root, in: store, database.imitation)
+        let compiler = PredicateCompiler(root: root, in: store, database.imitation)
         filter = compiler.selection
         filter.condition = try compiler.condition(descriptor.predicate)
         filterReads = compiler.reads.map { ($0.path, $0.property) }

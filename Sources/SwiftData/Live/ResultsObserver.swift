@@ -17,7 +17,7 @@ public final class ResultsObserver<Element: PersistentModel, SectionTitle: Hasha
 
     private let live: LiveFetch<Element>
     private let title: ((Element) -> SectionTitle)?
-    private var heldResults: FetchResultsCollection<Element> = FetchResultsCollection(endIndex: 0) { [][$0] }
+    private var heldResults = FetchResultsCollection<Element>(endIndex: 0) { [][$0] }
     private var heldSections: SectionedResults<Element, SectionTitle>?
 
     init(
@@ -86,7 +86,8 @@ public final class ResultsObserver<Element: PersistentModel, SectionTitle: Hasha
     /// Returns the model at a section and a row, if there is one. Results with no sections are section 0.
     public func element(at indexPath: IndexPath) -> Element? {
         guard indexPath.count == 2 else { return nil }
-        let (section, row): (Int, Int) = (indexPath[0], indexPath[1])
+        let section: Int = indexPath[0]
+        let row: Int = indexPath[1]
         guard let sections else {
             return section == 0 && heldResults.indices.contains(row) ? heldResults[row] : nil
         }

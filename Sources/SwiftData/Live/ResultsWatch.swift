@@ -1,4 +1,5 @@
 import RowStore
+import StoreContract
 
 /// Decides when live results must be fetched again, without fetching them. Any thread can use it.
 ///
@@ -26,7 +27,7 @@ final class ResultsWatch: Sendable {
 
     init(_ dependencies: ResultsDependencies, in workspace: Workspace, _ announcer: Announcer) {
         database = workspace.database
-        author = ObjectIdentifier(workspace.audience)
+        author = ObjectIdentifier(workspace.observerRegistry)
         self.announcer = announcer
         state = Locked(State(dependencies: dependencies))
     }
@@ -47,7 +48,10 @@ final class ResultsWatch: Sendable {
 
     /// With `nil` the fetch has failed, and the next read tries again.
     func didFetch(_ rows: Set<Int64>?) {
-        state.withLock { ($0.rows, $0.isStale) = (rows, $0.isStale || rows == nil) }
+        state.withLock {
+            $0.rows = rows
+            $0.isStale = $0.isStale || rows == nil
+        }
     }
 
     func setHasUnsavedEdits(_ hasEdits: Bool) {

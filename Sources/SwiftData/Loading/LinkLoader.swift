@@ -14,16 +14,16 @@ struct LinkLoader {
     func loadTarget(_ relationship: RelationshipProperty, of owner: Node) throws -> Node? {
         let record: _ModelRecord = owner.record
         let rowID: Int64 = record.link(at: relationship.linkIndex).rowID
-        if !workspace.isClosed, let cohort = record.cohort, !cohort.loaded.contains(relationship.index),
+        if !workspace.isClosed, let batch = record.batch, !batch.loaded.contains(relationship.index),
             workspace.identityMap.node(relationship.destination, rowID) == nil
         {
-            if cohort.followed.contains(relationship.index) {
-                cohort.loaded.insert(relationship.index)
+            if batch.followed.contains(relationship.index) {
+                batch.loaded.insert(relationship.index)
                 // If some other target cannot be read, that is reported when it is asked for.
                 try? loadTargets(
-                    of: workspace.identityMap.records(record.modelClass, cohort.rowIDs), relationship)
+                    of: workspace.identityMap.records(record.modelClass, batch.rowIDs), relationship)
             }
-            cohort.followed.insert(relationship.index)
+            batch.followed.insert(relationship.index)
         }
         let target: Node? = try rows.node(relationship.destination, rowID).flatMap {
             relationship.accepts($0.model) ? $0 : nil
@@ -61,7 +61,7 @@ struct LinkLoader {
             }
         } else {
             try addStored(relationship, of: owner, to: &members) { link.pairChanges[$0.identity] == nil }
-            var added: Set<ObjectIdentifier> = Set(link.pairChanges.filter(\.value.isAdded).keys)
+            var added = Set<ObjectIdentifier>(link.pairChanges.filter(\.value.isAdded).keys)
             for model in added.isEmpty ? [] : link.members where added.remove(ObjectIdentifier(model)) != nil
             {
                 let node: Node = destination.node(model)

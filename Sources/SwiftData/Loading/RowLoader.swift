@@ -3,6 +3,35 @@ import SwiftDataSQLite
 
 /// Turns rows into the context's models, and brings stale models up to date.
 struct RowLoader {
+    /// What the models of one statement share. It is looked up once, and not for each row.
+    private struct Shared {
+        let modelClass: _ModelClass
+        let store: Store
+        let table: RowTable
+        let batch: LoadBatch?
+        let origin: StoreIdentity
+        let root: ConcreteClass
+        let classes: [ConcreteClass]
+        let classNames: [String]
+        let classColumn: Int?
+        let columns: UnsafeBufferPointer<Int>
+        let toOnePlaces: [(column: Int, link: Int)]
+
+        init(_ modelClass: _ModelClass, in store: Store, _ table: RowTable, _ batch: LoadBatch?) {
+            self.modelClass = modelClass
+            self.store = store
+            self.table = table
+            self.batch = batch
+            origin = store.identity
+            root = modelClass.root
+            classes = modelClass.concreteClasses
+            classNames = classes.map(\.name)
+            classColumn = modelClass.classAttribute?.column
+            columns = modelClass.readerColumns
+            toOnePlaces = modelClass.toOnePlaces.map { ($0.column, $0.link) }
+        }
+    }
+
     /// Each model that is refreshed alone pays for looking at this many, to find the other stale ones.
     private static let scannedPerRefresh: Int = 256
 
@@ -37,33 +66,33 @@ struct RowLoader {
         return nodes
     }
 
-    /// Hands over the selected models one at a time. They become one cohort, unless this is only a refresh.
+    /// Hands over the selected models one at a time. They become one batch, unless this is only a refresh.
     func load(
         _ modelClass: _ModelClass, _ selection: Selection, isRefresh: Bool = false, each: (Node) -> Void
     ) throws {
         var rowIDs: [Int64] = []
         let isAlone: Bool =
             isRefresh || modelClass.toOnes.isEmpty || workspace.imitation.contains(.singleFaults)
-        let cohort: Cohort? = isAlone ? nil : Cohort()
+        let batch: LoadBatch? = isAlone ? nil : LoadBatch()
         let table: RowTable = workspace.identityMap.table(of: modelClass)
         try workspace.read(modelClass) { reader in
             let hasMissedChanges: Bool = workspace.missedChanges > 0
-            let (store, origin): (Store, StoreIdentity) = (reader.store, reader.store.identity)
+            let shared = Shared(modelClass, in: reader.store, table, batch)
             try reader.forEach(in: selection) { row in
                 let rowID: Int64 = row.integer(at: 0)
-                if cohort != nil { rowIDs.append(rowID) }
+                if batch != nil { rowIDs.append(rowID) }
                 guard let known = table[rowID] else {
-                    return each(try make(modelClass, rowID, from: row, in: store, origin, table, cohort))
+                    return each(try make(rowID, from: row, shared))
                 }
                 let node: Node = modelClass.node(known)
                 if hasMissedChanges { markWhatMayHaveBeenMissed(in: node.record) }
-                if !node.record.stale.isEmpty { try update(node, from: row, in: store) }
-                if cohort != nil { node.record.cohort = cohort }
+                if !node.record.stale.isEmpty { try update(node, from: row, in: shared.store) }
+                if batch != nil { node.record.batch = batch }
                 if node.record.fault == .unloaded && !isRefresh { node.record.fault = fault }
                 each(node)
             }
         }
-        cohort?.rowIDs = rowIDs
+        batch?.rowIDs = rowIDs
     }
 
     func refresh(_ node: Node) throws {
@@ -111,36 +140,38 @@ struct RowLoader {
     }
 
     @inline(__always)
+    private func make(_ rowID: Int64, from row: Statement, _ shared: borrowing Shared) throws -> Node {
+        guard let column = shared.classColumn, let name = row.typedColumns.text(at: column),
+            let offset = shared.classNames.firstIndex(of: name)
+        else { return try make(shared.root, rowID, from: row, shared) }
+        return try make(shared.classes[offset], rowID, from: row, shared)
+    }
+
+    @inline(__always)
     private func make(
-        _ modelClass: _ModelClass, _ rowID: Int64, from row: Statement, in store: Store,
-        _ origin: StoreIdentity, _ table: RowTable,
-        _ cohort: Cohort?
+        _ concrete: ConcreteClass, _ rowID: Int64, from row: Statement, _ shared: borrowing Shared
     ) throws -> Node {
-        var slots: _RowReader = _RowReader(row.typedColumns, columns: modelClass.readerColumns)
-        let concrete: ConcreteClass =
-            modelClass.classAttribute.flatMap {
-                modelClass.concreteClass(storedAs: row.typedColumns.text(at: $0.column))
-            }
-            ?? modelClass.root
-        let node: Node = modelClass.node(concrete.make(&slots))
-        node.record.adopt(modelClass)
-        node.record.origin = origin
+        var slots = _RowReader(row.typedColumns, columns: shared.columns)
+        let node: Node = shared.modelClass.node(concrete.make(&slots))
+        node.record.adopt(shared.modelClass)
+        node.record.origin = shared.origin
         if slots.filledCount < concrete.attributeCount {
             do {
-                node.record.stale = try fillRest(of: node, after: slots, from: row, in: store)
+                node.record.stale = try fillRest(of: node, after: slots, from: row, in: shared.store)
             } catch {
                 Callbacks.release(node.model)
                 throw error
             }
         }
-        for place in modelClass.toOnePlaces {
+        for offset in shared.toOnePlaces.indices {
+            let place: (column: Int, link: Int) = shared.toOnePlaces[offset]
             node.record.setFirstTarget(row.integer(at: place.column), at: place.link)
         }
-        node.record.cohort = cohort
+        node.record.batch = shared.batch
         node.record.key = rowID
         node.record.fault = fault
         node.record.become(.saved, in: workspace)
-        table.set(node.model, at: rowID)
+        shared.table.set(node.model, at: rowID)
         return node
     }
 
@@ -192,7 +223,7 @@ struct RowLoader {
             && workspace.journal == nil
         {
             // No one needs to know what differs.
-            var slots: _RowReader = _RowReader(row.typedColumns, columns: record.modelClass.readerColumns)
+            var slots = _RowReader(row.typedColumns, columns: record.modelClass.readerColumns)
             record.modelClass.read(node.model, &slots)
             if slots.filledCount < node.concreteClass.attributeCount {
                 unread = try fillRest(of: node, after: slots, from: row, in: store)

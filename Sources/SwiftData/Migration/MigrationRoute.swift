@@ -155,7 +155,7 @@ struct MigrationRoute {
                 return names.map { "\(entity.name).\($0)" }
             }
         }
-        let names: Set<String> = Set(
+        let names = Set<String>(
             unmatched(in: lhs.withoutHints, rhs.withoutHints)
                 + unmatched(in: rhs.withoutHints, lhs.withoutHints))
         return names.sorted()

@@ -115,11 +115,11 @@ struct Migrator {
     }
 
     private func run(_ body: (ModelContext) throws -> Void, on version: MigrationRoute.Version) throws {
-        let stage: Database.Part = Database.Part(
+        let stage = Database.Part(
             configuration: part.configuration, store: store, classes: version.classes)
-        let database: Database = Database(
+        let database = Database(
             schema: version.schema, parts: [stage], feed: store.feed, imitation: imitation)
-        let context: ModelContext = ModelContext(ModelContainer(database))
+        let context = ModelContext(ModelContainer(database))
         context.autosaveEnabled = false
         try body(context)
         try context.save()

@@ -37,9 +37,9 @@ extension ModelContainer {
         copy: Connection?, migrates: Bool = false
     ) throws {
         let imitation: Imitation = try .current()
-        let feed: CommitFeed = CommitFeed()
+        let feed = CommitFeed()
         let parts: [Database.Part] = try StoreAssignment.make(givenSchema, configurations).map { assignment in
-            let part: Database.Part = Database.Part(
+            let part = Database.Part(
                 configuration: assignment.configuration,
                 store: try copy.map { try Store(copy: $0, feed: feed) }
                     ?? Self.open(assignment, plan: migrationPlan, feed: feed),

@@ -21,16 +21,16 @@ final class Callbacks {
         if let pointer = pthread_getspecific(key) {
             return Unmanaged.fromOpaque(pointer).takeUnretainedValue()
         }
-        let new: Callbacks = Callbacks()
+        let new = Callbacks()
         pthread_setspecific(key, Unmanaged.passRetained(new).toOpaque())
         return new
     }
 
-    @exclusivity(unchecked) private var depth: Int = 0
-    @exclusivity(unchecked) private var tasks: [() -> Void] = []
-    @exclusivity(unchecked) private var notices: [ChangeNotice] = []
-    @exclusivity(unchecked) private var dropped: [AnyObject] = []
-    @exclusivity(unchecked) private var isReleasing: Bool = false
+    private var depth: Int = 0
+    private var tasks: [() -> Void] = []
+    private var notices: [ChangeNotice] = []
+    private var dropped: [AnyObject] = []
+    private var isReleasing: Bool = false
 
     static var areDeferred: Bool { current.depth > 0 }
 

@@ -1,8 +1,8 @@
 /// A context's unsaved changes. It keeps their models alive.
 final class ChangeTracker {
-    @exclusivity(unchecked) private(set) var inserted: [Node] = []
+    private(set) var inserted: [Node] = []
     /// The classes of those, each once. They spare a save the passes that none of them needs.
-    @exclusivity(unchecked) private(set) var insertedClasses: [_ModelClass] = []
+    private(set) var insertedClasses: [_ModelClass] = []
     private(set) var updated: [Node] = []
     /// May hold a model twice, or one that was inserted again.
     private var deletions: [Node] = []
@@ -10,16 +10,16 @@ final class ChangeTracker {
     /// Made when a model is first looked for among the inserted ones.
     private var insertedByID: [PersistentIdentifier: Node]?
     /// By class ordinal. One is made when a fetch first needs it, and kept up to date until the save.
-    @exclusivity(unchecked) private var pendingByClass: [Int: PendingModels] = [:]
+    private var pendingByClass: [Int: PendingModels] = [:]
     /// Made at the first deletion that can cascade. An imitation has none, since its `delete` marks the whole cascade.
-    @exclusivity(unchecked) private(set) var cascade: PendingCascade?
+    private(set) var cascade: PendingCascade?
     /// Whether a relationship that was changed here was also changed in the store meanwhile.
     var isContested: Bool = false
     /// Called when a model becomes inserted, updated or deleted.
-    @exclusivity(unchecked) var didChange: (() -> Void)?
+    var didChange: (() -> Void)?
     /// Whether the context has been released. Nothing can save a change then, so none is held.
-    @exclusivity(unchecked) var isClosed: Bool = false
-    @exclusivity(unchecked) var listeners: EditListeners = EditListeners()
+    var isClosed: Bool = false
+    var listeners = EditListeners()
     private let links: UnsavedLinks
     private var hasNotedLinks: Bool = false
 
@@ -110,7 +110,7 @@ final class ChangeTracker {
 
     func pending(of modelClass: _ModelClass) -> PendingModels {
         if let known = pendingByClass[modelClass.ordinal] { return known }
-        let pending: PendingModels = PendingModels(modelClass)
+        let pending = PendingModels(modelClass)
         for node in inserted where node.record.modelClass === modelClass { pending.noteInsertion(of: node) }
         for node in updated where node.record.modelClass === modelClass {
             for index in modelClass.indexedProperties.indices where node.record.changed.contains(index) {
@@ -138,7 +138,11 @@ final class ChangeTracker {
     func release() {
         assert(Callbacks.areDeferred)
         for nodes in [inserted, updated, deletions] { Callbacks.release(all: nodes) }
-        (inserted, updated, deletions, insertedByID, pendingByClass) = ([], [], [], nil, [:])
+        inserted = []
+        updated = []
+        deletions = []
+        insertedByID = nil
+        pendingByClass = [:]
         if exchange(&hasNotedLinks, with: false) { links.forgetAll(in: self) }
         cascade = nil
         insertedClasses = []

@@ -2,6 +2,9 @@
 ///
 /// A relationship holds its models strongly, and so does its inverse. ARC cannot free such a cycle, so
 /// this finds the models whose every reference comes from another model, and unloads their links.
+///
+/// Say that a playlist and its song each have a retain count of one, and each links to the other. Nothing else can reach either,
+/// so both go. If a view held the song, its count would be two, and both would stay.
 final class CycleCollector {
     /// Each fetch or save pays for visiting this many models, and each loaded model for one more.
     private static let creditPerOperation: Int = 8
@@ -13,7 +16,8 @@ final class CycleCollector {
         credit += Self.creditPerOperation
         guard credit + map.count - lastCount >= lastCount else { return }
         var nodes: [Node] = map.prune()
-        (credit, lastCount) = (0, nodes.count)
+        credit = 0
+        lastCount = nodes.count
         nodes.removeAll { !$0.record.holdsObjects }
         let garbage: [Node] = Self.unreachable(among: &nodes)
         for node in garbage {
@@ -27,14 +31,13 @@ final class CycleCollector {
     static func unreachable(among nodes: inout [Node]) -> [Node] {
         // A first pass stops arrays being shared with the user's, whose references then count as outside ones.
         for node in nodes { forEachReference(from: node.record) { _, _ in } }
-        var models: [AnyObject] = nodes.map(\.model)
         // One of each model's references is its node's.
-        var references: [Int] = Introspection.referenceCounts(of: &models)
+        var references: [Int32] = Introspection.referenceCounts(of: nodes.lazy.map(\.model))
         for (offset, node) in nodes.enumerated() {
             node.record.collectorOffset = Int32(truncatingIfNeeded: offset)
         }
         func offset(of model: AnyObject, _ relationship: RelationshipProperty) -> Int? {
-            let offset: Int = Int(relationship.destination.record(model).collectorOffset)
+            let offset = Int(relationship.destination.record(model).collectorOffset)
             return nodes.indices.contains(offset) && nodes[offset].model === model ? offset : nil
         }
         for node in nodes {
@@ -42,6 +45,7 @@ final class CycleCollector {
                 if let offset = offset(of: $0, $1) { references[offset] -= 1 }
             }
         }
+        assert(references.allSatisfy { $0 >= 1 }, "A link was counted that holds no reference.")
         var isReached: [Bool] = references.map { $0 > 1 }
         var waiting: [Int] = nodes.indices.filter { isReached[$0] }
         while let next = waiting.popLast() {

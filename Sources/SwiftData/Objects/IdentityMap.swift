@@ -56,6 +56,7 @@ final class IdentityMap {
     /// Forgets released models, and returns the others.
     func prune() -> [Node] {
         var live: [Node] = []
+        live.reserveCapacity(count)
         var seen: Set<ObjectIdentifier> = []
         for modelClass in classes {
             for model in table(of: modelClass).prune() { live.append(modelClass.node(model)) }

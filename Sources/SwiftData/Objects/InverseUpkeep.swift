@@ -40,7 +40,7 @@ struct InverseUpkeep {
         {
             return try assign(models)
         }
-        var leaving: Set<ObjectIdentifier> = Set(old.lazy.map(ObjectIdentifier.init))
+        var leaving = Set<ObjectIdentifier>(old.lazy.map(ObjectIdentifier.init))
         var joining: Set<ObjectIdentifier> = offsets.count > 1 ? Set(minimumCapacity: offsets.count) : []
         var middle: [AnyObject] = []
         var joiners: [(node: Node, rival: Node?)] = []

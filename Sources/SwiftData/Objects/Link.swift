@@ -15,7 +15,7 @@ extension _ModelRecord {
     /// A to-many's state, which may not be loaded.
     func toMany(_ relationship: RelationshipProperty) -> ToManyLink {
         if let link = existingToMany(relationship) { return link }
-        let link: ToManyLink = ToManyLink(isLoaded: !life.isSaved)
+        let link = ToManyLink(isLoaded: !life.isSaved)
         setLink(Link(object: link), at: relationship.linkIndex)
         return link
     }

@@ -9,7 +9,7 @@ final class ModelObservers: Sendable {
 
     private static let keyPaths: [any KeyPath<Subject, Int> & Sendable] = (0..<64).map { \Subject[$0] }
 
-    private let registrar: ObservationRegistrar = ObservationRegistrar()
+    private let registrar = ObservationRegistrar()
 
     func access(_ index: Int) {
         registrar.access(Subject(), keyPath: Self.keyPaths[PropertyMask.bit(for: index)])

@@ -9,11 +9,11 @@ public final class _ModelRecord {
     /// What most records never have.
     private final class Extras {
         @exclusivity(unchecked) var observers: ModelObservers?
-        @exclusivity(unchecked) var mergedInto: AnyObject?
+        var mergedInto: AnyObject?
         var refreshed: PropertyMask = []
         var unnamedParts: UnnamedParts?
-        @exclusivity(unchecked) var laterLinks: [Link] = []
-        @exclusivity(unchecked) var laterChanges: Set<Int>?
+        var laterLinks: [Link] = []
+        var laterChanges: Set<Int>?
     }
 
     @exclusivity(unchecked) private(set) var workspace: Workspace?
@@ -28,8 +28,8 @@ public final class _ModelRecord {
     var collectorOffset: Int32 = 0
     /// Classes are never released. In a context it is the description that the schema has.
     @exclusivity(unchecked) private(set) unowned(unsafe) var modelClass: _ModelClass
-    @exclusivity(unchecked) private var firstLink: Link = Link()
-    @exclusivity(unchecked) private var secondLink: Link = Link()
+    @exclusivity(unchecked) private var firstLink = Link()
+    @exclusivity(unchecked) private var secondLink = Link()
     /// A bit for each of the workspace's watches that has the model.
     @exclusivity(unchecked) var watchBits: UInt64 = 0
     /// The row's identifier once saved. Before that a temporary one, or 0 if none was asked for.
@@ -37,18 +37,20 @@ public final class _ModelRecord {
     /// The store that the model was saved in. It outlasts a deletion, so that the identifier does.
     @exclusivity(unchecked) var origin: StoreIdentity?
     /// The rows that were loaded together with this one.
-    @exclusivity(unchecked) var cohort: Cohort?
+    @exclusivity(unchecked) var batch: LoadBatch?
     @exclusivity(unchecked) private var firstChanges: UInt64 = 0
     /// The row that the save under way gives an inserted model.
     @exclusivity(unchecked) var reservedRow: Int64 = 0
 
-    public init(_ modelClass: _ModelClass) {
-        self.modelClass = modelClass
+    public init(_ modelClass: borrowing _ModelClass) {
+        self.modelClass = copy modelClass
         isUnprepared = modelClass.mayInherit
     }
 
     deinit {
-        if let observers, life.isSaved { workspace?.audience.remove(observers, of: modelClass, row: key) }
+        if let observers, life.isSaved {
+            workspace?.observerRegistry.remove(observers, of: modelClass, row: key)
+        }
         if holdsObjects { Callbacks.deferring { removeLinks() } }
     }
 
@@ -95,7 +97,9 @@ public final class _ModelRecord {
     var rowID: Int64 { life.isSaved ? key : 0 }
 
     /// Whether the model stands for its own row, and nothing else has changed or deleted that.
-    @usableFromInline var isCurrent: Bool { stale.isEmpty && !life.isGone && mergedInto == nil && !hasNews }
+    @usableFromInline var isCurrent: Bool {
+        stale.isEmpty && !life.isGone && mergedInto == nil && !hasWaitingCommits
+    }
 
     var imitation: Imitation { workspace?.imitation ?? .ofEnvironment }
 
@@ -105,7 +109,7 @@ public final class _ModelRecord {
         return modelClass.columnProperties.contains { changed.contains($0.index) }
     }
 
-    var hasNews: Bool { borrowedWorkspace?.with(\.hasNews) ?? false }
+    var hasWaitingCommits: Bool { borrowedWorkspace?.with(\.hasWaitingCommits) ?? false }
 
     /// Every read asks the workspace two questions, and this way spares a retain.
     @inline(__always)
@@ -166,17 +170,15 @@ public final class _ModelRecord {
     func willRead(_ model: AnyObject, _ index: Int) {
         if isUnprepared { Node(model: model, record: self).prepare() }
         // Observers come first, so that a commit is either in the inbox below or published to them.
-        if observers == nil, borrowedWorkspace?.with({ $0.probe.hasSeenTracking }) ?? true {
-            startObserving()
-        }
-        if let observers {
-            observers.access(index)
-            workspace?.observedReadCount += 1
+        if observers != nil || borrowedWorkspace?.with({ $0.probe.hasSeenTracking }) ?? true {
+            observeRead(index)
         }
         if fault != .loaded && index != PropertyMask.deletionIndex {
             Node(model: model, record: self).fireFault(for: modelClass[index])
         }
-        if !stale.isEmpty || hasNews { Node(model: model, record: self).attempt { try $0.freshen() } }
+        if !stale.isEmpty || hasWaitingCommits {
+            Node(model: model, record: self).attempt { try $0.freshen() }
+        }
     }
 
     @usableFromInline
@@ -269,7 +271,7 @@ public final class _ModelRecord {
 
     private func neededExtras() -> Extras {
         if let extras { return extras }
-        let new: Extras = Extras()
+        let new = Extras()
         extras = new
         return new
     }
@@ -284,15 +286,20 @@ public final class _ModelRecord {
         return exchange(&extras.laterLinks[offset], with: link)
     }
 
-    private func startObserving() {
-        neededExtras().observers = ModelObservers()
-        if life.isSaved { workspace?.audience.add(self) }
+    private func observeRead(_ index: Int) {
+        workspace?.observedReadCount += 1
+        guard index != PropertyMask.deletionIndex || !imitation.contains(.unobservedDeletion) else { return }
+        if observers == nil {
+            neededExtras().observers = ModelObservers()
+            if life.isSaved { workspace?.observerRegistry.add(self) }
+        }
+        observers?.access(index)
     }
 }
 
 /// Rows that were loaded together. Following a to-one of two of them loads it for all, in one statement.
-final class Cohort {
+final class LoadBatch {
     var rowIDs: [Int64] = []
-    var followed: PropertySet = PropertySet()
-    var loaded: PropertySet = PropertySet()
+    var followed = PropertySet()
+    var loaded = PropertySet()
 }

@@ -3,7 +3,7 @@ import Synchronization
 
 /// A model with its type erased, beside its record.
 struct Node: Hashable {
-    private static let lastTemporaryKey: Atomic<Int64> = Atomic(0)
+    private static let lastTemporaryKey = Atomic<Int64>(0)
 
     let model: AnyObject
     let record: _ModelRecord
@@ -41,7 +41,7 @@ struct Node: Hashable {
 
     /// Takes in what other contexts have saved.
     func freshen() throws {
-        if record.hasNews { record.workspace?.catchUp() }
+        if record.hasWaitingCommits { record.workspace?.catchUp() }
         if !record.stale.isEmpty, let workspace = record.workspace {
             try workspace.loader.refresh(self, in: workspace)
         }

@@ -1,3 +1,5 @@
+import RowStore
+
 /// The identity of a model in its store. It can be passed between contexts, and encoded.
 ///
 /// It is temporary until the model's first save, and it differs between synced devices.
@@ -33,11 +35,10 @@ public struct PersistentIdentifier: Hashable, Identifiable, Comparable, Codable,
         for storeIdentifier: String, entityName: String, primaryKey: T
     ) throws -> PersistentIdentifier {
         let text: String = primaryKey.description
-        // FNV-1a, which unlike `Hasher` is the same at every launch.
-        let hash: UInt64 = text.utf8.reduce(0xCBF2_9CE4_8422_2325) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 }
         let number: Int64? = Int64(text).flatMap { String($0) == text ? $0 : nil }
         return PersistentIdentifier(
-            entityName: entityName, store: storeIdentifier, key: number ?? Int64(bitPattern: hash | 1 << 63))
+            entityName: entityName, store: storeIdentifier,
+            key: number ?? Int64(bitPattern: FNV.hash(text) | 1 << 63))
     }
 
     init(entityName: String, store: String?, key: Int64) {

@@ -27,14 +27,14 @@ extension PersistentModel {
             _$record.willRead(self, index)
             return target
         }
-        let end: _LinkEnd = _LinkEnd(self, _$record, index)
+        let end = _LinkEnd(self, _$record, index)
         return Value._read(end, isLending: false) ?? slot() ?? Value._missing(end)
     }
 
     /// Hands a to-many's array over whole, so that the caller can change it without copying it.
     @inlinable
     public func _$lend<Value: _RelationshipValue>(_ index: Int, _ slot: @autoclosure () -> Value?) -> Value {
-        let end: _LinkEnd = _LinkEnd(self, _$record, index)
+        let end = _LinkEnd(self, _$record, index)
         return Value._read(end, isLending: true) ?? slot() ?? Value._missing(end)
     }
 

@@ -4,16 +4,16 @@
 final class ToManyLink {
     private static let smallCount: Int = 16
 
-    @exclusivity(unchecked) private(set) var isLoaded: Bool
+    private(set) var isLoaded: Bool
     /// Unsaved changes of a saved model's pairs, where no to-one on the other side records them.
     var pairChanges: [ObjectIdentifier: (model: AnyObject, isAdded: Bool)] = [:]
 
     /// Once loaded, the members and the leavers. Until then, models that may be members.
-    @exclusivity(unchecked) private var models: [AnyObject] = []
+    private var models: [AnyObject] = []
     /// Removed models, which leave the array at the next read.
-    @exclusivity(unchecked) private var leavers: Set<ObjectIdentifier> = []
+    private var leavers: Set<ObjectIdentifier> = []
     /// The same as `models`, once there are too many to search.
-    @exclusivity(unchecked) private var modelSet: Set<ObjectIdentifier>?
+    private var modelSet: Set<ObjectIdentifier>?
     /// The typed array that the user sees. It is always a prefix of `models`.
     private var view: (any ArrayView)?
     /// The members that an edit in place was shown, while that edit lasts.
@@ -96,9 +96,8 @@ final class ToManyLink {
         guard let shown = loan.take() else { return edited }
         let common: (prefix: Int, suffix: Int) = Introspection.commonEnds(of: members, shown)
         if common.prefix == shown.count && common.prefix == models.count { return edited }
-        let (before, now): (Set<ObjectIdentifier>, Set<ObjectIdentifier>) = (
-            Set(shown.map(ObjectIdentifier.init)), Set(models.map(ObjectIdentifier.init))
-        )
+        let before = Set<ObjectIdentifier>(shown.map(ObjectIdentifier.init))
+        let now = Set<ObjectIdentifier>(models.map(ObjectIdentifier.init))
         Callbacks.release(all: shown)
         return edited.filter { now.contains(ObjectIdentifier($0)) || !before.contains(ObjectIdentifier($0)) }
             + models.filter { !before.contains(ObjectIdentifier($0)) }.map {
@@ -132,7 +131,7 @@ final class ToManyLink {
 
     private func typedView<Model: AnyObject>() -> TypedView<Model> {
         if let view { return unsafeDowncast(view, to: TypedView<Model>.self) }
-        let new: TypedView<Model> = TypedView()
+        let new = TypedView<Model>()
         view = new
         return new
     }

@@ -2,7 +2,7 @@ import StoreContract
 
 /// A context's watches. Each has a bit, which the models that it watches carry, so a change costs no look-up.
 final class Watches {
-    @exclusivity(unchecked) private var slots: [Watch?] = []
+    private var slots: [Watch?] = []
 
     func make(on mask: PropertyMask, of modelClass: _ModelClass, in workspace: Workspace) -> Watch? {
         let slot: Int = slots.firstIndex { $0 == nil } ?? slots.count
@@ -14,21 +14,21 @@ final class Watches {
     }
 
     /// A bit can outlast its watch, and its context. The slot's next watch then hears of a change too many, which is safe.
-    func noteChange(of record: _ModelRecord, _ mask: PropertyMask, isNews: Bool = false) {
+    func noteChange(of record: _ModelRecord, _ mask: PropertyMask, isFromOutside: Bool = false) {
         var bits: UInt64 = record.watchBits
         while bits != 0 {
             let slot: Int = bits.trailingZeroBitCount
             if slot < slots.count, let watch = slots[slot], watch.modelClass === record.modelClass,
                 !watch.mask.isDisjoint(with: mask)
             {
-                watch.noteChange(isNews: isNews)
+                watch.noteChange(isFromOutside: isFromOutside)
             }
             bits &= bits - 1
         }
     }
 
     func noteChangeOfAll() {
-        for watch in slots { watch?.noteChange(isNews: true) }
+        for watch in slots { watch?.noteChange(isFromOutside: true) }
     }
 
     fileprivate func free(_ slot: Int) {
@@ -38,25 +38,28 @@ final class Watches {
 
 /// A ``ModelWatch``. Observation knows it as a model that has one property.
 final class Watch: ModelWatch {
-    @exclusivity(unchecked) var isPaused: Bool = false
+    var isPaused: Bool = false
     fileprivate let mask: PropertyMask
     fileprivate let modelClass: _ModelClass
     private let slot: Int
     /// It is held until ``end()``: a weak reference would slow every retain of it.
-    @exclusivity(unchecked) private var workspace: Workspace?
-    @exclusivity(unchecked) private var isSet: Bool = false
-    @exclusivity(unchecked) private var observers: ModelObservers?
+    private var workspace: Workspace?
+    private var isSet: Bool = false
+    private var observers: ModelObservers?
 
     fileprivate init(slot: Int, mask: PropertyMask, modelClass: _ModelClass, workspace: Workspace) {
-        (self.slot, self.mask, self.modelClass, self.workspace) = (slot, mask, modelClass, workspace)
+        self.slot = slot
+        self.mask = mask
+        self.modelClass = modelClass
+        self.workspace = workspace
     }
 
     var hasChanged: Bool {
         guard let workspace else { return true }
         if observers == nil && workspace.probe.hasSeenTracking {
-            let new: ModelObservers = ModelObservers()
+            let new = ModelObservers()
             observers = new
-            workspace.audience.add(new, of: modelClass, mask)
+            workspace.observerRegistry.add(new, of: modelClass, mask)
         }
         observers?.access(PropertyMask.deletionIndex)
         workspace.catchUp()
@@ -67,18 +70,6 @@ final class Watch: ModelWatch {
 
     func add(_ model: AnyObject) {
         modelClass.record(model).watchBits |= 1 << UInt64(slot)
-    }
-
-    /// A retain would wait for each model's memory in turn. With none, the processor fetches many at once.
-    func add(unretained models: [Unmanaged<AnyObject>]) {
-        let (record, bit): ((AnyObject) -> Unmanaged<AnyObject>, UInt64) = (
-            modelClass.objectAccess.record, 1 << UInt64(slot)
-        )
-        for model in models {
-            Borrowed(unretained: Borrowed(unretained: model).with(record)).with {
-                unsafeDowncast($0, to: _ModelRecord.self).watchBits |= bit
-            }
-        }
     }
 
     func remove(_ model: AnyObject) {
@@ -95,13 +86,13 @@ final class Watch: ModelWatch {
         workspace.watches.free(slot)
         guard let observers else { return }
         // Its observers would hear nothing more, so they must read again.
-        workspace.audience.remove(observers)
+        workspace.observerRegistry.remove(observers)
         if !workspace.isClosed { Callbacks.post(ChangeNotice(observers, .deletion)) }
     }
 
-    /// News is of what another context has committed. It counts even during a pause.
-    fileprivate func noteChange(isNews: Bool) {
-        if isNews || !isPaused { isSet = true }
+    /// A change that another context has committed counts even during a pause.
+    fileprivate func noteChange(isFromOutside: Bool) {
+        if isFromOutside || !isPaused { isSet = true }
         Callbacks.post(observers.map { ChangeNotice($0, .deletion) })
     }
 }

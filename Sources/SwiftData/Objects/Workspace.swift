@@ -23,17 +23,17 @@ final class Workspace {
     let imitation: Imitation
     let loader: any ModelLoader
     let identityMap: IdentityMap
-    let audience: Audience
+    let observerRegistry: ObserverRegistry
     let inbox: CommitInbox
     let changes: ChangeTracker
-    let watches: Watches = Watches()
-    let probe: TrackingProbe = TrackingProbe()
+    let watches = Watches()
+    let probe = TrackingProbe()
     weak var context: AnyObject?
     /// `nil` unless the context has an undo manager.
-    @exclusivity(unchecked) var journal: Journal?
+    var journal: Journal?
     /// While this is true, a fetch finds the models that an unsaved deletion's cascade reaches.
     var fetchesCascadedModels: Bool = false
-    /// How many reads of the store are under way. News waits until there are none.
+    /// How many reads of the store are under way. Commits wait in the inbox until there are none.
     var readDepth: Int = 0
     /// Counts the commits and rollbacks that an imitation has kept from the loaded models.
     var missedChanges: Int = 0
@@ -45,7 +45,7 @@ final class Workspace {
     var singleRefreshCounts: [Int: Int] = [:]
     /// While this is true, a value that does not decode leaves its model stale, and throws nothing.
     private(set) var loadsUnreadableRows: Bool = false
-    private let collector: CycleCollector = CycleCollector()
+    private let collector = CycleCollector()
     private var deferredError: (any Error)?
 
     init(_ database: Database, loader: any ModelLoader) {
@@ -54,9 +54,9 @@ final class Workspace {
         imitation = database.imitation
         changes = ChangeTracker(database.unsavedLinks)
         identityMap = IdentityMap(classes: database.classes)
-        audience = Audience(database)
-        inbox = audience.inbox
-        database.feed.subscribe(audience)
+        observerRegistry = ObserverRegistry(database)
+        inbox = observerRegistry.inbox
+        database.feed.subscribe(observerRegistry)
     }
 
     var isClosed: Bool { changes.isClosed }
@@ -116,7 +116,10 @@ final class Workspace {
     }
 
     private func adopt(_ node: Node) {
-        if node.record.origin != nil { (node.record.origin, node.record.key) = (nil, 0) }
+        if node.record.origin != nil {
+            node.record.origin = nil
+            node.record.key = 0
+        }
         let wasRemoved: Bool = node.record.life == .removed
         reinsert(node)
         guard let journal else { return }
@@ -159,7 +162,7 @@ final class Workspace {
     /// Ends the context, and breaks the cycles that would keep its models alive.
     func close() {
         assert(isClosed)
-        database.feed.unsubscribe(audience)
+        database.feed.unsubscribe(observerRegistry)
         var nodes: [Node] = []
         // This ends before the references are counted, so that none is left in the queue.
         Callbacks.deferring {

@@ -13,11 +13,11 @@ struct Evaluator {
     static let tooDeep: SwiftDataError = .unsupportedPredicate.because(
         "The predicate is nested more than \(depthLimit) deep. Chains of && or of || count as one level.")
 
-    private var bindings: PredicateBindings = PredicateBindings()
+    private var bindings = PredicateBindings()
     private var depth: Int = 0
 
     static func test<Model>(_ model: Model, matches predicate: Predicate<Model>) -> Bool {
-        let evaluator: Evaluator = Evaluator().setting(predicate.variable, to: model)
+        let evaluator = Evaluator().setting(predicate.variable, to: model)
         func outcome(_ test: some PredicateExpression<Bool>) -> Bool {
             evaluator.value(ifAnyOf: test) ?? false
         }

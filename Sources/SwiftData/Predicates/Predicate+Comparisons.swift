@@ -112,9 +112,9 @@ extension PredicateCompiler {
 
     /// A condition that an index can use, and that every string that starts with `text` meets.
     func prefixRange(_ sql: SQLExpression, _ text: String) -> SQLExpression {
-        let plain: String = String(text.prefix { $0.utf8.allSatisfy(Self.hasOneSpelling) })
+        let plain = String(text.prefix { $0.utf8.allSatisfy(Self.hasOneSpelling) })
         guard let last = plain.utf8.last else { return .always }
-        let end: String = String(decoding: plain.utf8.dropLast() + [last + 1], as: UTF8.self)
+        let end = String(decoding: plain.utf8.dropLast() + [last + 1], as: UTF8.self)
         return .all([
             sql.compared(.greaterOrEqual, bind(.text(plain))), sql.compared(.less, bind(.text(end))),
         ])

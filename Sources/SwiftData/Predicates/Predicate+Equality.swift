@@ -14,7 +14,10 @@ func areAlike<Input>(_ lhs: Predicate<Input>, _ rhs: Predicate<Input>) -> Bool {
         if let left = left as? Variable, let right = right as? Variable {
             let next: Int = numbers.left.count
             guard numbers.left[left] == numbers.right[right] else { return false }
-            if numbers.left[left] == nil { (numbers.left[left], numbers.right[right]) = (next, next) }
+            if numbers.left[left] == nil {
+                numbers.left[left] = next
+                numbers.right[right] = next
+            }
         } else if let equatable = left as? any Equatable {
             guard isEqual(equatable, right) else { return false }
         } else if type(of: left) is AnyClass {

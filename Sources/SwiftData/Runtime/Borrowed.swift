@@ -6,10 +6,6 @@ struct Borrowed<Object: AnyObject> {
         pointer = .passUnretained(object)
     }
 
-    init(unretained pointer: Unmanaged<Object>) {
-        self.pointer = pointer
-    }
-
     @inline(__always)
     func with<Result>(_ body: (Object) -> Result) -> Result {
         pointer._withUnsafeGuaranteedRef(body)

@@ -69,7 +69,8 @@ final class RowTable {
 
     /// Returns the row's slot.
     private func addPage(for rowID: Int64) -> Int {
-        let (firstRow, start): (Int64, Int) = (rowID & -Int64(Self.pageSize), slots.count)
+        let firstRow: Int64 = rowID & -Int64(Self.pageSize)
+        let start: Int = slots.count
         slots += repeatElement(nil, count: Self.pageSize)
         firstRows.append(firstRow)
         starts[firstRow] = start
@@ -79,7 +80,10 @@ final class RowTable {
 
     private func dropEmptyPages() {
         let old: (slots: [UnsafeMutableRawPointer?], firstRows: [Int64]) = (slots, firstRows)
-        (slots, firstRows, starts, recent) = ([], [], [:], (0, nil))
+        slots = []
+        firstRows = []
+        starts = [:]
+        recent = (0, nil)
         for (number, firstRow) in old.firstRows.enumerated() {
             let page: ArraySlice<UnsafeMutableRawPointer?> = old.slots[(number * Self.pageSize)...].prefix(
                 Self.pageSize)

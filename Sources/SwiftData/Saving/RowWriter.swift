@@ -21,9 +21,8 @@ struct RowWriter {
             try reserveRows(for: nodes, at: &groups[$0], of: classes[$0])
         }
         for (modelClass, (offsets, rows)) in zip(classes, zip(groups, rows)) where !rows.isEmpty {
-            let (attributes, toOnes): ([AttributeProperty], [RelationshipProperty]) = (
-                modelClass.attributes, modelClass.toOnes
-            )
+            let attributes: [AttributeProperty] = modelClass.attributes
+            let toOnes: [RelationshipProperty] = modelClass.toOnes
             try save.of(modelClass).insert(rows, into: modelClass.table) { row, column in
                 column <= attributes.count
                     ? try value(of: attributes[column - 1], in: nodes[offsets[row]].model)
@@ -180,7 +179,8 @@ struct RowWriter {
 
     /// An undo can restore a model with its links, and leave it to be deleted again. If sync has brought its row back
     /// meanwhile, this save does not delete that, and the links to it stay.
-    private func standingLink(_ toOne: RelationshipProperty, of owner: Node, to target: Node) throws -> Int64? {
+    private func standingLink(_ toOne: RelationshipProperty, of owner: Node, to target: Node) throws -> Int64?
+    {
         guard target.record.isRestored, owner.record.life.isSaved else { return nil }
         let stored: Int64? = try save.of(toOne.owner).reader
             .values(of: [toOne.column], in: owner.record.key, toOne.owner.table)?.first?.integer

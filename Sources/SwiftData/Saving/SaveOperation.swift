@@ -1,9 +1,20 @@
 import RowStore
 
 /// One save. It changes no model until the transaction has committed.
+///
+/// From an edit to another context's seeing it:
+///
+/// 1. `song.title = "B"` tells the song's observers, and notes the property in the ``ChangeTracker``.
+/// 2. `save()` posts `willSave`. From here to step 5, ``Callbacks`` holds back observers and the release of models.
+/// 3. Under the store's write lock, this refreshes stale models, follows the delete rules and writes the changed columns. If
+///    anything throws, the transaction is rolled back and the edits stay unsaved.
+/// 4. The changes go into the history, SQLite commits, and the `Commit` goes into every other context's inbox.
+/// 5. The lock is released, the models become clean, observers run, and `didSave` is posted.
+/// 6. When another context next reads a model, it empties its inbox and marks those rows as stale. A stale model reads its
+///    row again, and keeps its own unsaved edits.
 final class SaveOperation {
     private let workspace: Workspace
-    private var deletions: Deletions = Deletions()
+    private var deletions = Deletions()
     private var inserted: [Node] = []
     private let undo: UndoCapture?
 
@@ -19,12 +30,13 @@ final class SaveOperation {
         var written: SaveTransaction?
         defer { Callbacks.release(all: deletions.nodes) }
         let commit: Commit = try workspace.database.write(
-            to: try stores(), author: workspace.audience, historyAuthor: author
+            to: try stores(), author: workspace.observerRegistry, historyAuthor: author
         ) {
             written = try write(in: $0)
         }
         finish(written, commit)
         undo?.finish()
+        assert(changes.deleted.isEmpty, "A deletion outlasted its save.")
         return commit
     }
 
@@ -58,9 +70,9 @@ final class SaveOperation {
         let deleted: [(modelClass: _ModelClass, rows: [Int64])] = deletions.savedRows.groups
         let classes: [_ModelClass] = changes.insertedClasses
 
-        let save: SaveTransaction = SaveTransaction(workspace.database, transactions)
-        let writer: RowWriter = RowWriter(save, deletions)
-        let references: ReferenceWriter = ReferenceWriter(save)
+        let save = SaveTransaction(workspace.database, transactions)
+        let writer = RowWriter(save, deletions)
+        let references = ReferenceWriter(save)
         if undo != nil { try save.keepUnnamedParts(of: deletions.nodes) }
         try writer.insert(inserted, of: classes)
         try save.restoreUnnamedParts(of: inserted)
@@ -166,7 +178,7 @@ final class SaveOperation {
         guard !record.modelClass.uniques.isEmpty || wasRestored,
             let original = workspace.identityMap.node(record.modelClass, record.key)
         else {
-            workspace.audience.add(record)
+            workspace.observerRegistry.add(record)
             return workspace.identityMap.register(node)
         }
         node.becomeAlias(of: original)
@@ -201,7 +213,7 @@ final class SaveOperation {
         }
         if record.life.isSaved && record.mergedInto == nil { workspace.identityMap.unregister(record) }
         if let observers = record.observers {
-            workspace.audience.remove(observers, of: record.modelClass, row: record.key)
+            workspace.observerRegistry.remove(observers, of: record.modelClass, row: record.key)
         }
         record.announce(.deletion)
         record.become(.removed, in: nil)

@@ -69,7 +69,7 @@ final class UndoCapture {
             (try? reader.values(of: modelClass.attributes.map(\.column), in: $0, modelClass.table)) ?? []
         }
         let given: [RowLink] = try links(of: new, modelClass, reader)
-        let own: Set<RowLink> = try Set(links(of: old, modelClass, reader))
+        let own = try Set<RowLink>(links(of: old, modelClass, reader))
         try merge()
         upserts.append(
             Upsert(

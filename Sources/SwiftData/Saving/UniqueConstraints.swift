@@ -83,7 +83,7 @@ struct UniqueConstraints {
                 + "value of a \(stored?.text ?? modelClass.name). Change the value, or delete one of them.")
     }
 
-    /// A model that an undo restored is older news than the row that took its value, so that row's values win.
+    /// A model that an undo restored is older than the row that took its value, so that row's values win.
     private func adoptValues(of row: Int64, for node: Node) throws {
         let edited: Set<Int> = node.record.workspace?.journal?.editsOfRestored[node] ?? []
         let modelClass: _ModelClass = node.record.modelClass

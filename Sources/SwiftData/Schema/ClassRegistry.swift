@@ -1,4 +1,5 @@
 import RowStore
+import StoreContract
 
 /// Makes the descriptions of model classes, and keeps them for the life of the process.
 ///

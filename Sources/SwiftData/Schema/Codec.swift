@@ -64,8 +64,8 @@ extension Codec where Value: Codable {
     static var standard: Codec { dynamic ?? json }
 
     fileprivate static var json: Codec {
-        let encoder: JSONEncoder = JSONEncoder()
-        let decoder: JSONDecoder = JSONDecoder()
+        let encoder = JSONEncoder()
+        let decoder = JSONDecoder()
         encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
         encoder.nonConformingFloatEncodingStrategy = .convertToString(
             positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
@@ -96,7 +96,8 @@ struct CodecError: Error, CustomStringConvertible {
     let fix: String?
 
     init(_ description: String, fix: String? = nil) {
-        (self.description, self.fix) = (description, fix)
+        self.description = description
+        self.fix = fix
     }
 }
 

@@ -8,7 +8,7 @@ enum InverseInference {
         // A class described earlier reaches none of these, so it holds no inverse of theirs.
         for relationship in relationships { linkDeclaredInverse(of: relationship) }
         let described: [SchemaOutline.Relationship] = relationships.map(\.outline)
-        let outline: SchemaOutline = SchemaOutline(described)
+        let outline = SchemaOutline(described)
         for (relationship, description) in zip(relationships, described) where relationship.inverse == nil {
             let name: String? = outline.inverse(of: description)
             relationship.inverse = relationship.destination.relationships.first {

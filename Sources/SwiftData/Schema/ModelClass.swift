@@ -32,7 +32,7 @@ public final class _ModelClass: @unchecked Sendable {
     package let table: Table
     /// Whether a model can be of a subclass, or can have set its relationships before `super.init`.
     let mayInherit: Bool
-    @exclusivity(unchecked) private(set) var uniques: [UniqueKey] = []
+    private(set) var uniques: [UniqueKey] = []
     private(set) var indexes: [[ModelProperty]] = []
     /// What is wrong with the declaration. A container refuses a class that has any.
     var problems: [String]

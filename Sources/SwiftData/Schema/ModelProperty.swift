@@ -43,7 +43,7 @@ package class ModelProperty: @unchecked Sendable {
     /// False for an ephemeral attribute.
     final let isStored: Bool
     /// The column in the class's table, or 0 if there is none.
-    @exclusivity(unchecked) package final var column: Int = 0
+    package final var column: Int = 0
     private final let isOfType: ((Any.Type) -> Bool)?
 
     init(_ site: Site, isOptional: Bool, isStored: Bool) {
@@ -88,12 +88,12 @@ package final class RelationshipProperty: ModelProperty, @unchecked Sendable {
     var rules: RelationshipRules?
 
     // Set while the classes are linked to each other.
-    @exclusivity(unchecked) package internal(set) var owner: _ModelClass!
-    @exclusivity(unchecked) package private(set) var destination: _ModelClass!
+    package internal(set) var owner: _ModelClass!
+    package private(set) var destination: _ModelClass!
     /// The class of the targets, if that is a subclass.
     private(set) var destinationSubclass: ConcreteClass?
-    @exclusivity(unchecked) package internal(set) var inverse: RelationshipProperty?
-    @exclusivity(unchecked) package internal(set) var edges: Edges!
+    package internal(set) var inverse: RelationshipProperty?
+    package internal(set) var edges: Edges!
 
     init<Model: AnyObject, Value: _RelationshipType>(
         _ site: Site, _ options: Schema.Relationship, linkIndex: Int, get: @escaping (Model) -> Value?,

@@ -4,7 +4,8 @@ struct PropertySet: Hashable {
     private(set) var high: Set<Int>? = nil
 
     init(low: UInt64 = 0, high: Set<Int>? = nil) {
-        (self.low, self.high) = (low, high)
+        self.low = low
+        self.high = high
     }
 
     var isEmpty: Bool { low == 0 && high == nil }
@@ -32,8 +33,8 @@ struct PropertyMask: OptionSet, Sendable {
     static let lastIndex: Int = 62
     /// Stands for `isDeleted` where a property's index is expected.
     static let deletionIndex: Int = -1
-    static let deletion: PropertyMask = PropertyMask(index: deletionIndex)
-    static let all: PropertyMask = PropertyMask(rawValue: .max)
+    static let deletion = PropertyMask(index: deletionIndex)
+    static let all = PropertyMask(rawValue: .max)
 
     let rawValue: UInt64
 

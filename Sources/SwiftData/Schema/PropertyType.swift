@@ -20,7 +20,9 @@ struct PropertyType: Codable, Equatable {
     private var known: Any.Type? = nil
 
     init(_ type: Any.Type) {
-        (name, isOptional, known) = (String(describing: type), type is any AnyOptional.Type, type)
+        name = String(describing: type)
+        isOptional = type is any AnyOptional.Type
+        known = type
     }
 
     var type: Any.Type {

@@ -65,7 +65,7 @@ extension Schema {
         public private(set) var defaultValue: Any?
         /// Text that tells this version of the attribute from one that looks the same.
         public let hashModifier: String?
-        private var type: PropertyType = PropertyType(Any.self)
+        private var type = PropertyType(Any.self)
 
         /// The attribute's Swift type. In a decoded schema it is `Any`, unless it is a plain one such as `Int?`.
         public var valueType: any Any.Type { type.type }

@@ -31,7 +31,7 @@ extension Schema: Codable {
 
     /// Writes the schema to a file, as JSON. Equal schemas give equal files.
     public func save(to toURL: URL) throws {
-        let encoder: JSONEncoder = JSONEncoder()
+        let encoder = JSONEncoder()
         encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
         try encoder.encode(self).write(to: toURL, options: .atomic)
     }

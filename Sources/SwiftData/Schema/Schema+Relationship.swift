@@ -50,7 +50,7 @@ extension Schema {
         public let hashModifier: String?
         /// Whether it holds one model, and not an array.
         public private(set) var isToOneRelationship: Bool = true
-        private var type: PropertyType = PropertyType(Any.self)
+        private var type = PropertyType(Any.self)
 
         /// The relationship's Swift type. In a decoded schema it is `Any`.
         public var valueType: any Any.Type { type.type }

@@ -11,7 +11,9 @@ public final class Schema: Hashable, Sendable {
 
         /// Creates a version.
         public init(_ major: Int, _ minor: Int, _ patch: Int) {
-            (self.major, self.minor, self.patch) = (major, minor, patch)
+            self.major = major
+            self.minor = minor
+            self.patch = patch
         }
 
         /// The three numbers, with dots between them.
@@ -24,7 +26,7 @@ public final class Schema: Hashable, Sendable {
     }
 
     /// The version of the form in which schemas are encoded.
-    public static let schemaEncodingVersion: Version = Version(1, 0, 0)
+    public static let schemaEncodingVersion = Version(1, 0, 0)
 
     /// The schema's version.
     public let version: Version

@@ -15,7 +15,7 @@ package enum SchemaRules {
     }
 
     package static func cloudKitProblems(in classes: [_ModelClass]) -> [String] {
-        let outline: SchemaOutline = SchemaOutline(classes.flatMap(\.relationships).map(\.outline))
+        let outline = SchemaOutline(classes.flatMap(\.relationships).map(\.outline))
         return classes.flatMap(\.concreteClasses).flatMap { concrete -> [SchemaOutline.Violation] in
             let attributes: [AttributeProperty] = concrete.attributes.filter {
                 $0.declaringType == concrete.type

@@ -17,7 +17,7 @@ extension Predicate {
 
     private init(joining predicates: [Self], needsAll: Bool) {
         self.init { (input: repeat PredicateExpressions.Variable<each Input>) in
-            var combination: Combination = Combination(needsAll: needsAll)
+            var combination = Combination(needsAll: needsAll)
             for predicate in predicates {
                 combination.tests.append(predicate.expression)
                 repeat combination.aliases.append(Combination.Alias(each predicate.variable, for: each input))
@@ -37,7 +37,8 @@ struct Combination: StandardPredicateExpression {
         init(
             _ variable: PredicateExpressions.Variable<Value>, for input: PredicateExpressions.Variable<Value>
         ) {
-            (self.variable, self.input) = (variable, input)
+            self.variable = variable
+            self.input = input
         }
     }
 

@@ -2,7 +2,7 @@ import Foundation
 
 extension String.StandardComparator {
     // Foundation's own comparison traps on the other options that Finder's order has.
-    private static let finder: Self = Self(localizedWith: .numeric)
+    private static let finder = Self(localizedWith: .numeric)
 
     /// As Finder sorts names. Stands in for Apple's on Linux.
     ///
@@ -13,5 +13,5 @@ extension String.StandardComparator {
     /// By the rules of the current locale. Stands in for Apple's on Linux.
     ///
     /// A fetch sorts so. `sorted(using:)` compares lexically.
-    public static let localized: Self = Self(localizedWith: [])
+    public static let localized = Self(localizedWith: [])
 }

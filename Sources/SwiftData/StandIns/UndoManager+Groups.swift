@@ -49,7 +49,7 @@ extension UndoManager {
 
     /// Runs a step's actions, the last first. Returns what they registered, or `nil` if they cannot be taken back.
     func run(_ step: UndoGroup) -> UndoGroup? {
-        let inverse: UndoGroup = UndoGroup()
+        let inverse = UndoGroup()
         let depth: Int = openGroups.count
         inverse.name = step.name
         openGroups.append(inverse)
@@ -94,21 +94,21 @@ extension UndoManager {
 // swift-format-ignore: AlwaysUseLowerCamelCase
 extension Notification.Name {
     /// Posted by an ``UndoManager`` before it begins or ends a group, undoes or redoes.
-    public static let NSUndoManagerCheckpoint: Self = Self("NSUndoManagerCheckpointNotification")
+    public static let NSUndoManagerCheckpoint = Self("NSUndoManagerCheckpointNotification")
     /// Posted by an ``UndoManager`` before it undoes a step.
-    public static let NSUndoManagerWillUndoChange: Self = Self("NSUndoManagerWillUndoChangeNotification")
+    public static let NSUndoManagerWillUndoChange = Self("NSUndoManagerWillUndoChangeNotification")
     /// Posted by an ``UndoManager`` after it has undone a step.
-    public static let NSUndoManagerDidUndoChange: Self = Self("NSUndoManagerDidUndoChangeNotification")
+    public static let NSUndoManagerDidUndoChange = Self("NSUndoManagerDidUndoChangeNotification")
     /// Posted by an ``UndoManager`` before it redoes a step.
-    public static let NSUndoManagerWillRedoChange: Self = Self("NSUndoManagerWillRedoChangeNotification")
+    public static let NSUndoManagerWillRedoChange = Self("NSUndoManagerWillRedoChangeNotification")
     /// Posted by an ``UndoManager`` after it has redone a step.
-    public static let NSUndoManagerDidRedoChange: Self = Self("NSUndoManagerDidRedoChangeNotification")
+    public static let NSUndoManagerDidRedoChange = Self("NSUndoManagerDidRedoChangeNotification")
     /// Posted by an ``UndoManager`` after it has opened a group.
-    public static let NSUndoManagerDidOpenUndoGroup: Self = Self("NSUndoManagerDidOpenUndoGroupNotification")
+    public static let NSUndoManagerDidOpenUndoGroup = Self("NSUndoManagerDidOpenUndoGroupNotification")
     /// Posted by an ``UndoManager`` before it closes a group.
-    public static let NSUndoManagerWillCloseUndoGroup: Self = Self(
+    public static let NSUndoManagerWillCloseUndoGroup = Self(
         "NSUndoManagerWillCloseUndoGroupNotification")
     /// Posted by an ``UndoManager`` after it has closed a group.
-    public static let NSUndoManagerDidCloseUndoGroup: Self = Self(
+    public static let NSUndoManagerDidCloseUndoGroup = Self(
         "NSUndoManagerDidCloseUndoGroupNotification")
 }

@@ -129,13 +129,15 @@ open class UndoManager: NSObject {
     /// Forgets every step, and enables registration.
     open func removeAllActions() {
         removeActions { _ in true }
-        (undoSteps, redoSteps, disablingCount) = ([], [], 0)
+        undoSteps = []
+        redoSteps = []
+        disablingCount = 0
         endEvent()
     }
 
     /// Forgets what was registered for one target.
     open func removeAllActions(withTarget target: Any) {
-        let identity: ObjectIdentifier = ObjectIdentifier(target as AnyObject)
+        let identity = ObjectIdentifier(target as AnyObject)
         removeActions { $0.target == identity }
     }
 

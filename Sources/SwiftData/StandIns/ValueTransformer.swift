@@ -1,4 +1,5 @@
 import Foundation
+import StoreContract
 
 /// The name of a registered transformer. Stands in for Apple's on Linux.
 public struct NSValueTransformerName: RawRepresentable, Hashable, Sendable {
@@ -20,14 +21,13 @@ public struct NSValueTransformerName: RawRepresentable, Hashable, Sendable {
 ///
 /// Register an instance of a subclass with ``setValueTransformer(_:forName:)`` before the first save or fetch.
 open class ValueTransformer: NSObject {
-    private static let lock: NSLock = NSLock()
-    private nonisolated(unsafe) static var registry: [NSValueTransformerName: ValueTransformer] = [:]
+    private static let registry = Locked<[NSValueTransformerName: ValueTransformer]>([:])
 
     /// Registers a transformer, or removes one.
     open class func setValueTransformer(
         _ transformer: ValueTransformer?, forName name: NSValueTransformerName
     ) {
-        lock.withLock { registry[name] = transformer }
+        registry.withLock { $0[name] = transformer }
     }
 
     /// The class of the transformed values.
@@ -43,7 +43,7 @@ open class ValueTransformer: NSObject {
     open func reverseTransformedValue(_ value: Any?) -> Any? { transformedValue(value) }
 
     static func registered(name: String, type: ValueTransformer.Type?) -> ValueTransformer? {
-        lock.withLock {
+        registry.withLock { registry in
             registry[NSValueTransformerName(name)] ?? registry.values.first { Swift.type(of: $0) == type }
         }
     }

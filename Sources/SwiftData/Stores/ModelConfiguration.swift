@@ -41,7 +41,10 @@ public struct ModelConfiguration: Identifiable, Hashable, Sendable {
     /// Each of a container's ``ModelContainer/configurations`` has one.
     public var schema: Schema? {
         get { givenSchema ?? assignedSchema }
-        set { (givenSchema, assignedSchema) = (newValue, nil) }
+        set {
+            givenSchema = newValue
+            assignedSchema = nil
+        }
     }
     /// Whether the store can be written.
     public let allowsSave: Bool

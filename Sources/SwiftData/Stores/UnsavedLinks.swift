@@ -1,4 +1,5 @@
 import RowStore
+import StoreContract
 import Synchronization
 
 /// The rows whose relationships a container's contexts have changed, and not yet saved. Any thread can ask.

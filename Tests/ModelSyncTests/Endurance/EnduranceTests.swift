@@ -108,12 +108,14 @@ extension TemporaryStore {
 /// Requires each album to be as its count of edits says, with no row to spare. Returns those counts, by name.
 func wholeAlbums(in context: ModelContext) throws -> [String: Int] {
     var edits: [String: Int] = [:]
-    var (tracks, demos) = (0, 0)
+    var tracks = 0
+    var demos = 0
     for album in try context.all(Album.self) {
         let contents = AlbumContents(album)
         try #require(contents == AlbumContents(edits: album.edits))
         try #require(edits.updateValue(album.edits, forKey: album.name) == nil, "An album is there twice")
-        (tracks, demos) = (tracks + contents.tracks.count, demos + contents.demos.count)
+        tracks = tracks + contents.tracks.count
+        demos = demos + contents.demos.count
     }
     try #require(try context.fetchCount(FetchDescriptor<Track>()) == tracks + demos)
     try #require(try context.fetchCount(FetchDescriptor<Album.OrderedTrack>()) == tracks)

@@ -51,7 +51,10 @@ struct SyncTrial {
         try #require((onServer[device]...saved[device]).contains(remote[device]), "The server went back")
         try #require((onOtherDevice[other]...onServer[other]).contains(local[other]), "A download was lost")
         if didSync { try #require(local == remote, "A sync that returned left work") }
-        defer { (onServer[device], onOtherDevice[other]) = (remote[device], local[other]) }
+        defer {
+            onServer[device] = remote[device]
+            onOtherDevice[other] = local[other]
+        }
         if remote[device] > onServer[device] { return "uploaded" }
         return local[other] > onOtherDevice[other] ? "downloaded" : "nothing moved"
     }

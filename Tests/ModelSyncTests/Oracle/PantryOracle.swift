@@ -56,7 +56,8 @@ import SwiftData
     /// Notes what a user's action changed on its device.
     mutating func note(from old: PantryView, to new: PantryView, on device: Int, isUndo: Bool = false) {
         var draft = drafts[device] ?? Draft()
-        let (before, after) = (Set(old.stored), Set(new.stored))
+        let before = Set(old.stored)
+        let after = Set(new.stored)
         let wasUnsaved = Set(draft.deletions.keys)
         for name in before.subtracting(after) {
             if draft.restored.remove(name) != nil {

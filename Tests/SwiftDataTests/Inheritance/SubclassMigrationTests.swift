@@ -56,6 +56,58 @@ private enum Unhinted {
     }
 }
 
+private enum Raised: VersionedSchema {
+    static let versionIdentifier = Schema.Version(3, 0, 0)
+    static var models: [any PersistentModel.Type] { [Circle.self] }
+
+    @Model class Shape {
+        @Attribute(originalName: "Circle.radius") var radius: Int = -1
+        init() {}
+    }
+
+    @Model final class Circle: Shape {
+        override init() { super.init() }
+    }
+}
+
+private enum Split {
+    @Model class Shape {
+        init() {}
+    }
+
+    @Model final class Circle: Shape {
+        @Attribute(originalName: "Shape.name") var name: String = ""
+        override init() { super.init() }
+    }
+
+    @Model final class Square: Shape {
+        @Attribute(originalName: "Shape.name") var name: String = ""
+        override init() { super.init() }
+    }
+}
+
+private enum Reparented: VersionedSchema {
+    static let versionIdentifier = Schema.Version(3, 0, 0)
+    static var models: [any PersistentModel.Type] { [Shape.self] }
+
+    @Model class Figure {
+        init() {}
+    }
+
+    @Model final class Shape: Figure {
+        override init() { super.init() }
+    }
+}
+
+private enum Separated: VersionedSchema {
+    static let versionIdentifier = Schema.Version(3, 0, 0)
+    static var models: [any PersistentModel.Type] { [Plain.Shape.self, Circle.self] }
+
+    @Model final class Circle {
+        init() {}
+    }
+}
+
 private enum PlainAgain: VersionedSchema {
     static let versionIdentifier = Schema.Version(3, 0, 0)
     static var models: [any PersistentModel.Type] { Plain.models }
@@ -123,5 +175,39 @@ private enum Plan<Last: VersionedSchema>: SchemaMigrationPlan {
         let context = try open(PlainAgain.self, plan: Plan<PlainAgain>.self)
         #expect(try context.all(Plain.Shape.self).map(\.name) == ["dot", "line"])
         #expect(try context.container.checkIntegrity() == [])
+    }
+
+    @Test(arguments: [false, true]) func aClassThatChangesItsTopmostClassIsRefused(hasPlan: Bool) throws {
+        #expect(
+            message { try open(Reparented.self, plan: hasPlan ? Plan<Reparented>.self : nil) }
+                .contains("Shape was Shape and is now Figure"))
+        #expect(
+            message { try open(Separated.self, plan: hasPlan ? Plan<Separated>.self : nil) }
+                .contains("Circle was Shape and is now Circle"))
+        #expect(try open(Round.self).all(Plain.Shape.self).count == 3)
+    }
+
+    @Test func aMoveIntoTwoSubclassesIsRefused() {
+        let schema = Schema([Split.Circle.self, Split.Square.self], version: Schema.Version(3, 0, 0))
+        #expect(message { try store.open(schema) }.contains("have one originalName"))
+    }
+
+    @Test(arguments: [false, true]) func anAttributeThatMovesUpGivesOtherRowsItsDefault(hasPlan: Bool) throws
+    {
+        let context = try open(Raised.self, plan: hasPlan ? Plan<Raised>.self : nil)
+        #expect(try context.all(Raised.Shape.self).map(\.radius) == [-1, -1, 3])
+    }
+
+    @Test func anEarlierBuildsUndoBringsBackTheLinksOfASubclass() throws {
+        let new = try open(Round.self)
+        try new.only(Round.Circle.self).twin = new.all(Plain.Shape.self)[0]
+        try new.save()
+        let old = try open(Plain.self)
+        old.undoManager = UndoManager()
+        old.delete(try old.all(Plain.Shape.self)[0])
+        try old.save()
+        old.undoManager?.undo()
+        try old.save()
+        #expect(try open(Round.self).all(Plain.Shape.self).map(\.twin?.name) == ["circle", nil, "dot"])
     }
 }

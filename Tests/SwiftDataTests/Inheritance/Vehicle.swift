@@ -44,7 +44,7 @@ import TestSupport
 }
 
 @Model final class Taxi: Car {
-    @Attribute(.unique) var licence: UUID = UUID()
+    @Attribute(.unique) var licence = UUID()
 
     init(_ name: String) {
         super.init(name, seats: 5)

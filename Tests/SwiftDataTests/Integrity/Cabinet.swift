@@ -37,10 +37,15 @@ import TestSupport
     var borrowers: [Cabinet]? = []
 
     init(_ number: Int) {
-        (name, count, grade, isRare) = ("Specimen \(number)", number, Int8(number), number % 2 == 0)
-        (found, price) = (Date(timeIntervalSinceReferenceDate: Double(number) / 8), Decimal(number) / 4)
+        name = "Specimen \(number)"
+        count = number
+        grade = Int8(number)
+        isRare = number % 2 == 0
+        found = Date(timeIntervalSinceReferenceDate: Double(number) / 8)
+        price = Decimal(number) / 4
         token = UUID(uuidString: "00112233-4455-6677-8899-AABBCCDDEE\(number + 10)")
-        (source, site) = (URL(string: "https://example.com/\(number)"), Site(name: "Site \(number)"))
+        source = URL(string: "https://example.com/\(number)")
+        site = Site(name: "Site \(number)")
         photo = number % 20 == 7 ? Data([UInt8(number)]) : nil
     }
 }
@@ -66,7 +71,8 @@ struct CabinetContents: Equatable {
     private var values: [String] = []
 
     init(_ context: ModelContext) throws {
-        let (cabinets, toys) = (try context.all(Cabinet.self), try context.all(Toy.self))
+        let cabinets = try context.all(Cabinet.self)
+        let toys = try context.all(Toy.self)
         let specimens = try context.all(Specimen.self)
         let byName = try context.fetch(FetchDescriptor<Specimen>(sortBy: [SortDescriptor(\.name)]))
         let lists =

@@ -42,7 +42,8 @@ import Testing
     let saved: CabinetContents
 
     init() throws {
-        (original, copy) = (try TemporaryStore(), try TemporaryStore())
+        original = try TemporaryStore()
+        copy = try TemporaryStore()
         try Cabinet.fill(original.open(Cabinet.self))
         saved = try CabinetContents(original.open(Cabinet.self))
     }

@@ -115,7 +115,8 @@ import WorkerSupport
         let tag = Before.Tag("shared")
         for _ in 0..<2 {
             let note = try context.saved(Before.Note())
-            (note.tags, note.cover) = ([tag], Before.Tag("cover"))
+            note.tags = [tag]
+            note.cover = Before.Tag("cover")
         }
         try context.save()
     }
@@ -129,7 +130,8 @@ import WorkerSupport
                 "2", "1", "new", "5",
             ])
         #expect(notes[0].scan == Data([1]))
-        #expect(notes[0].labels[0].notes.count == 2 && notes[1].covers.map(\.name) == ["cover"])
+        #expect(notes[0].labels[0].notes.count == 2)
+        #expect(notes[1].covers.map(\.name) == ["cover"])
         #expect(try FileManager.default.contentsOfDirectory(atPath: store.url.path + "-external").isEmpty)
         #expect(message { try stale.saved(Before.Note()) }.contains("was migrated since it was opened"))
     }
@@ -140,7 +142,10 @@ import WorkerSupport
         @Model final class Note {
             var score: String
             var rank: Int
-            init() { (score, rank) = ("", 0) }
+            init() {
+                score = ""
+                rank = 0
+            }
         }
     }
 
@@ -174,7 +179,8 @@ import WorkerSupport
             } didMigrate: { context in
                 let scores = scores.withLock { $0 }
                 for note in try context.all(Retyped.Note.self) {
-                    (note.score, note.rank) = ("\(scores[note.id] ?? 0) points", 1)
+                    note.score = "\(scores[note.id] ?? 0) points"
+                    note.rank = 1
                 }
             }
             return [stage]

@@ -9,7 +9,7 @@ struct Deletions {
     private(set) var causes: [ObjectIdentifier: (parent: Node, relationship: RelationshipProperty)] = [:]
     /// The relationships of those models that have a deny rule.
     private var denials: [_LinkEnd] = []
-    private var cascade: UnloadedCascade = UnloadedCascade()
+    private var cascade = UnloadedCascade()
 
     /// Adds some deleted models, and follows their cascades.
     ///

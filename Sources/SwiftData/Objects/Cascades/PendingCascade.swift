@@ -18,7 +18,7 @@ final class PendingCascade {
     /// For each model that an undo has brought back still deleted: the links that its cascade passed over the first time.
     private var passedOver: [Node: Set<Edge>] = [:]
     /// Whether something else has committed since the first deletion.
-    private var hasNews: Bool = false
+    private var hasOutsideChanges: Bool = false
     /// What fetches leave out for certain, the shared items where that stops, and the deletions still to be added.
     private var hidden: (deletions: Deletions, shared: [SharedItem], waiting: [Node])?
     /// The same with the shared items that go too. Any deletion or new link can change which those are.
@@ -61,8 +61,8 @@ final class PendingCascade {
         if hidden?.deletions.reaches(node) == true { forgetHidden() }
     }
 
-    func didReceiveNews() {
-        hasNews = true
+    func didReceiveCommits() {
+        hasOutsideChanges = true
         endWalk()
         forgetHidden()
     }
@@ -78,14 +78,14 @@ final class PendingCascade {
     /// Notes what the cascades of a model reach now. It does not look again below a model that an earlier call was for, so
     /// deleting a list's entry at the save takes no more than deleting its item did.
     func see(from node: Node, in workspace: Workspace) throws {
-        try workspace.withoutNews {
+        try workspace.deferringCommits {
             var walk: Deletions = exchange(&walked, with: Deletions())
             defer { walked = walk }
             let isFollowed: Deletions.LinkTest = { [starts] _, target in
                 starts[target.record.modelClass.ordinal]?.contains(target.record.rowID) != true
             }
             try workspace.loadingUnreadableRows {
-                try walk.add([node], loadingRows: false, following: hasNews ? isFollowed : nil)
+                try walk.add([node], loadingRows: false, following: hasOutsideChanges ? isFollowed : nil)
             }
         }
         if node.record.life.isSaved {
@@ -102,7 +102,7 @@ final class PendingCascade {
 
     /// The latest walk, if nothing has happened since that would make the save's own any different.
     func unchangedWalk(in workspace: Workspace) -> Deletions? {
-        guard !hasNews, workspace.changes.inserted.isEmpty, workspace.changes.updated.isEmpty else {
+        guard !hasOutsideChanges, workspace.changes.inserted.isEmpty, workspace.changes.updated.isEmpty else {
             return nil
         }
         let hasLoaded: Bool = walked.unloaded.groups.contains { modelClass, rows in
@@ -114,14 +114,14 @@ final class PendingCascade {
 
     /// The test of whether a cascade follows a link, or `nil` if it follows all.
     func seenLinks() -> Deletions.LinkTest? {
-        guard hasNews || !passedOver.isEmpty else { return nil }
+        guard hasOutsideChanges || !passedOver.isEmpty else { return nil }
         endWalk()
         let skipped = Set(passedOver.values.joined())
-        return { [seen, moved, hasNews] end, target in
+        return { [seen, moved, hasOutsideChanges] end, target in
             if !skipped.isEmpty && skipped.contains(Edge(end.owner, end.relationship, target)) {
                 return false
             }
-            guard hasNews else { return true }
+            guard hasOutsideChanges else { return true }
             func wasSeen(_ node: Node) -> Bool {
                 seen[node.record.modelClass.ordinal]?.contains(node.record.rowID) ?? false
             }

@@ -6,9 +6,9 @@ import RowStore
 /// are followed for many rows at once, in one statement for each relationship. Where they lead to a row that has a
 /// model, ``Deletions`` takes over again.
 struct UnloadedCascade {
-    private(set) var rows: RowsByClass = RowsByClass()
+    private(set) var rows = RowsByClass()
     /// The rows whose own cascades are still to be followed.
-    private var waiting: RowsByClass = RowsByClass()
+    private var waiting = RowsByClass()
     /// By class ordinal: the rows that were reached.
     private var seen: [Int: Set<Int64>] = [:]
 

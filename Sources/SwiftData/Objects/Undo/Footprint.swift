@@ -60,7 +60,7 @@ extension Workspace {
             }
         }
         for relationship in database.classes.lazy.flatMap(\.relationships) where relationship.inverse == nil {
-            let targets: Set<Node> = Set(
+            let targets = Set<Node>(
                 models.lazy.filter { $0.record.modelClass === relationship.destination })
             guard !targets.isEmpty else { continue }
             var owners: [Node] = try loader.loadOwners(of: targets, by: relationship, in: self)

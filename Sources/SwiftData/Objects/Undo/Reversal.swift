@@ -1,4 +1,8 @@
 /// Undoes one edit, or redoes it. A cell gets its old value back only if it still holds the new one.
+///
+/// Say that the user changes a title from A to B, and sync then brings C. Undo finds C, and leaves it. What a reversal did
+/// becomes the edit that redoes it. It deletes a model that the edit added only if that still has the edit's *footprint*: the
+/// attributes and links that the model and its cascades had then. So it never takes what someone else has put there since.
 struct Reversal {
     private let edit: Edit
     private let journal: Journal
@@ -99,9 +103,9 @@ struct Reversal {
     /// A drag writes a row's position and its owner, so if another device has since changed either, putting back only
     /// the other would give the row a place that nobody chose. And if a new item stays, so must its new entry.
     private func sparingWholeModels(_ reversible: [Change]) throws -> [Change] {
-        let cells: Set<Cell> = Set(reversible.map(\.cell))
+        let cells = Set<Cell>(reversible.map(\.cell))
         let leaving: [Node] = try workspace.modelsDeleted(byReversing: reversible)
-        var atStake: Set<Node> = Set(leaving)
+        var atStake = Set<Node>(leaving)
         for case .existence(let node) in edit.changes.map(\.cell) { atStake.insert(node) }
         func parties(to cell: Cell) -> [Node] { cell.holders + cell.models.filter(atStake.contains) }
 
@@ -125,7 +129,7 @@ struct Reversal {
             }
         }
         guard !kept.isEmpty else { return reversible }
-        let spared: Set<Node> = Set(Node.groups(around: kept, joinedBy: ties.map(parties)).joined())
+        let spared = Set<Node>(Node.groups(around: kept, joinedBy: ties.map(parties)).joined())
         return reversible.filter { !parties(to: $0.cell).contains(where: spared.contains) }
     }
 

@@ -34,7 +34,7 @@ extension Workspace {
         if let loaded = identityMap.node(record.modelClass, record.key) {
             node.becomeAlias(of: loaded)
         } else {
-            audience.add(record)
+            observerRegistry.add(record)
             identityMap.register(node)
             record.stale = .all
         }

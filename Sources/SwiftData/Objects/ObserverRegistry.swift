@@ -1,10 +1,11 @@
 import RowStore
+import StoreContract
 
 /// The part of a context that other threads touch: its inbox, and who observes which of its rows.
 ///
 /// A commit's thread never touches the models. It tells their observers, and the context marks the models
 /// stale when it next reads one.
-final class Audience: CommitSubscriber {
+final class ObserverRegistry: CommitSubscriber {
     private struct RowKey: Hashable {
         let ordinal: Int
         let row: Int64
@@ -17,12 +18,12 @@ final class Audience: CommitSubscriber {
         let observers: ModelObservers
     }
 
-    let inbox: CommitInbox = CommitInbox()
+    let inbox = CommitInbox()
     private let database: Database
-    private let byRow: Locked<[RowKey: ModelObservers]> = Locked([:])
+    private let byRow = Locked<[RowKey: ModelObservers]>([:])
     /// Only the context's thread uses it.
     nonisolated(unsafe) private var isWatching: Bool = false
-    private let byClass: Locked<[ClassObservers]> = Locked([])
+    private let byClass = Locked<[ClassObservers]>([])
 
     init(_ database: Database) {
         self.database = database
@@ -30,13 +31,13 @@ final class Audience: CommitSubscriber {
 
     func add(_ record: _ModelRecord) {
         guard let observers = record.observers, record.mergedInto == nil else { return }
-        let key: RowKey = RowKey(ordinal: record.modelClass.ordinal, row: record.key)
+        let key = RowKey(ordinal: record.modelClass.ordinal, row: record.key)
         byRow.withLock { $0[key] = observers }
         watchOtherProcesses()
     }
 
     func remove(_ observers: ModelObservers, of modelClass: _ModelClass, row: Int64) {
-        let key: RowKey = RowKey(ordinal: modelClass.ordinal, row: row)
+        let key = RowKey(ordinal: modelClass.ordinal, row: row)
         byRow.withLock { if $0[key] === observers { $0[key] = nil } }
     }
 

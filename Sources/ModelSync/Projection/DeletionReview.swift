@@ -8,7 +8,7 @@ import SyncMerge
 ///
 /// Either can also mean only that more tombstones are on their way. So a device acts only if it knows better: the deletion
 /// is its own, or the link is, and no one can have seen that yet. Whichever of the two devices syncs second finds out.
-struct Rescue {
+struct DeletionReview {
     private let session: Session
     /// If false, it only has the record looked at again when the download ends.
     private let acts: Bool

@@ -8,9 +8,9 @@ import SyncMerge
 ///
 /// Builds with different schemas can sync one store. Each engine takes it over from the last, and projects every record
 /// again, since the last one joined what arrived but wrote only the columns that it names.
-struct Takeover {
+struct SchemaAdoption {
     /// What a store remembers of the schemas that have synced it.
-    struct Memory: Codable {
+    struct KnownSchemas: Codable {
         /// By `Entity.field`: the kind of each attribute, and "link" for each to-one. It is empty if that is not known.
         var kinds: [String: String] = [:]
         var formerNames = FormerNames()
@@ -22,7 +22,7 @@ struct Takeover {
         init(in connection: Connection) throws {
             switch try SyncTables.format(in: connection) {
             case 0: self.init()
-            case SyncTables.format: self = try SyncState(connection).decoded(.schema) ?? Memory()
+            case SyncTables.format: self = try SyncState(connection).decoded(.schema) ?? KnownSchemas()
             default: self = try EarlierTables.memory(in: connection)
             }
         }
@@ -42,7 +42,7 @@ struct Takeover {
         self.session = session
         let view: StoreView = session.reader.view
         let format: Int = try SyncTables.format(in: session.reader.connection)
-        var memory = try Memory(in: session.reader.connection)
+        var memory = try KnownSchemas(in: session.reader.connection)
         let names: FormerNames = session.types.formerNames.merging(
             memory.formerNames.limited(to: Self.storedPaths(session)))
         hasRecords = format > 0
@@ -99,7 +99,7 @@ struct Takeover {
             }
     }
 
-    private func noteNewFields(in memory: inout Memory) {
+    private func noteNewFields(in memory: inout KnownSchemas) {
         for type in session.types.models.values {
             for property in type.properties {
                 let field: Field = type.field(property)

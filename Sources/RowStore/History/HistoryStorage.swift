@@ -7,7 +7,7 @@ package struct HistoryLimits {
 }
 
 /// Where a store keeps the entries of its history. A change takes effect if the transaction under way commits.
-protocol HistoryShelf: AnyObject {
+protocol HistoryStorage: AnyObject {
     /// Adds an entry, or with `nil` the place of one that cannot be read.
     func append(_ entry: [UInt8]?, at mark: HistoryMark, through writer: Connection) throws
     /// Drops the oldest entries that are over the limits. The newest always stays.

@@ -5,7 +5,7 @@ import Foundation
 /// On Linux the thread sanitizer cannot see a `Mutex` change hands, so it reports every contended use of one as a
 /// race, in users' programs too. It does see this lock.
 package final class Locked<Value>: @unchecked Sendable {
-    private let lock: NSLock = NSLock()
+    private let lock = NSLock()
     private var value: Value
 
     package init(_ value: Value) {

@@ -4,12 +4,12 @@ import RowStore
 //
 // A commit waits in the inbox until the context's own thread takes it and marks the models that it names as
 // stale. A stale model reads its row again when it is next used, and is then no longer stale. That is sound only
-// if the read sees the commit, so news is never taken while a read is under way: it could be of a later moment.
+// if the read sees the commit, so the inbox is never emptied while a read is under way: its commits could be later than the read.
 extension Workspace {
-    var hasNews: Bool { inbox.hasNews }
+    var hasWaitingCommits: Bool { inbox.hasWaitingCommits }
 
     func catchUp() {
-        if hasNews && readDepth == 0 { apply(inbox.take()) }
+        if hasWaitingCommits && readDepth == 0 { apply(inbox.take()) }
     }
 
     /// Lends a connection to a class's store. A fetch looks for other processes' commits, and so may any read.
@@ -22,13 +22,13 @@ extension Workspace {
                 if readDepth == 0 && (isFetch || !imitation.contains(.refreshOnlyByFetch)) {
                     try reader.store.noticeOutsideCommits()
                 }
-                return try withoutNews { try body(reader) }
+                return try deferringCommits { try body(reader) }
             }
         }
     }
 
-    /// Takes the news that is waiting, and no more until `body` has ended.
-    func withoutNews<Result>(_ body: () throws -> Result) rethrows -> Result {
+    /// Applies the commits that are waiting, and no more until `body` has ended.
+    func deferringCommits<Result>(_ body: () throws -> Result) rethrows -> Result {
         catchUp()
         readDepth += 1
         defer { readDepth -= 1 }
@@ -41,7 +41,7 @@ extension Workspace {
             try reader.atOneMoment {
                 // The moment may include commits that are not yet taken. They stay in the inbox, since it may not.
                 try reader.store.noticeOutsideCommits()
-                apply(database.feed.unseenNews(for: audience))
+                apply(database.feed.unseenCommits(for: observerRegistry))
                 probe.testingOnce(body)
             }
         }
@@ -62,7 +62,7 @@ extension Workspace {
     func markStale(_ modelClass: _ModelClass, _ rowID: Int64, _ mask: PropertyMask) {
         guard let record = identityMap.node(modelClass, rowID)?.record else { return }
         record.stale.formUnion(mask)
-        if record.watchBits != 0 { watches.noteChange(of: record, mask, isNews: true) }
+        if record.watchBits != 0 { watches.noteChange(of: record, mask, isFromOutside: true) }
     }
 
     /// Observers of a model hear of what differs when it is next read or fetched.
@@ -71,19 +71,19 @@ extension Workspace {
         watches.noteChangeOfAll()
     }
 
-    private func apply(_ news: CommitInbox.News) {
-        guard !news.isEmpty else { return }
+    private func apply(_ waiting: CommitInbox.Contents) {
+        guard !waiting.isEmpty else { return }
         guard !imitation.contains(.refreshOnlyByFetch) else { return missedChanges += 1 }
         Callbacks.deferring {
-            changes.cascade?.didReceiveNews()
-            if news.hasUnknownChanges { return markAllStale() }
-            for commit in news.commits {
+            changes.cascade?.didReceiveCommits()
+            if waiting.hasUnknownChanges { return markAllStale() }
+            for commit in waiting.commits {
                 database.forEachChange(in: commit, markStale)
                 if let cascade = changes.cascade {
                     database.forEachChange(in: commit, cascade.didReceiveChange)
                 }
             }
-            for changes in hasLostRows ? news.commits.flatMap(\.tables) : [] {
+            for changes in hasLostRows ? waiting.commits.flatMap(\.tables) : [] {
                 guard let modelClass = database.modelClass(of: changes.table) else { continue }
                 for row in changes.inserted { markStale(modelClass, row, .all) }
             }
