@@ -13,7 +13,7 @@ test: setup
 
 # The tests that hold under SWIFTDATA_IMITATE=ios17 and ios18 too.
 test-lists: setup
-	swift test $(FLAGS) --filter 'OrderedListTests|List(Sync|Cost)Tests|\.ConvergenceTests|(KeptOrder|OrdinaryCodeSync|OutlineSync|IndexedList)Tests'
+	swift test $(FLAGS) --filter 'OrderedListTests|List(Sync|Cost)Tests|\.ConvergenceTests|(KeptOrder|OrdinaryCodeSync|OutlineSync|SubclassSync|IndexedList)Tests'
 
 # TRACES=folder adds the editing traces. See docs/performance.md.
 bench: setup

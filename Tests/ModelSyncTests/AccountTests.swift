@@ -93,7 +93,7 @@ import Testing
         if saves { try device.context.saved(Note("ours")) } else { server.resumptions.continuation.yield() }
         #expect(await #expect(throws: SyncError.self) { try await run.value }?.kind == .wrongServer)
         #expect(try await titles(on: second) == ["theirs"])
-        #expect(!device.titles.contains("theirs"))
+        #expect(try !device.titles.contains("theirs"))
     }
 
     @Test func ofTwoEnginesThatJoinAtOnceOneIsRefused() async throws {

@@ -2,7 +2,9 @@ import Foundation
 import SwiftData
 
 @Model class Block {
-    var name: String = ""
+    var name: String = "a block"
+    var number: Int = 1_000
+    var score: Double = 0.5
     init() {}
 }
 
@@ -18,7 +20,9 @@ import SwiftData
 
 /// What a `Heading` has, in a class that inherits nothing.
 @Model final class PlainHeading {
-    var name: String = ""
+    var name: String = "a block"
+    var number: Int = 1_000
+    var score: Double = 0.5
     var level: Int = 1
     init() {}
 }
@@ -93,7 +97,7 @@ enum FetchWorkloads {
     {
         let context: ModelContext = try store.open()
         let run: (seconds: Double, result: [Model]) = try timed {
-            try context.fetch(FetchDescriptor<Model>()).filter { name($0).isEmpty }
+            try context.fetch(FetchDescriptor<Model>()).filter { !name($0).isEmpty }
         }
         try check(run.result.count == count, "fetch of \(Model.self)")
         return run.seconds

@@ -37,6 +37,10 @@ struct DeletionCapture {
             guard let record = try session.records[name], let type = session.types.models[record.type] else {
                 continue
             }
+            // An undo took the row's own deletion back before a cascade reached it, so a move can still save it.
+            if cascade != nil && edit.count > 1 && record.content.existence.isDeleted && !record.isShown {
+                try session.edit(record) { $0.setDeleted(false, .weak()) }
+            }
             let stamp: Stamp = edit.stamp(after: record.content.latestExistenceStamp)
             record.ownDeletion = stamp.time
             guard let cascade, !type.declared.owners.isEmpty else {
@@ -44,6 +48,12 @@ struct DeletionCapture {
                 continue
             }
             let links = try links(of: record, type, cascade, amid: deleted)
+            if let (field, parent, _) = links.first, let parent, record.link(field) ?? parent != parent {
+                // An undo restored the row where it had been, and another device has moved it since. That move saves it.
+                let seen = CascadeMark.ParentLink(field: field.name, stamp: .zero)
+                taken[name] = Taken(stamp: stamp, links: [], markedLink: seen)
+                continue
+            }
             var marked: Record = record.content
             marked.mark(links[0].field, with: CascadeMark(stamp: stamp, parent: nil))
             let link = CascadeMark.ParentLink(

@@ -266,7 +266,9 @@ struct RowCapture {
         var tied: [Field] = []
         for member in type.group(of: property) {
             let own: Edit? = edits.removeValue(forKey: member)
-            let known: Value? = own == nil ? record.content[type.field(member)]?.value : nil
+            // A row that an undo has restored shows its own values, whatever the record has been given since.
+            let isRestored: Bool = values.columns != nil && values.edits.existence != nil
+            let known: Value? = own == nil && !isRestored ? record.content[type.field(member)]?.value : nil
             guard let value = try known ?? value(of: member, in: values, named: record.name) else { continue }
             fields.append((type.field(member), value))
             guard let own else { continue }

@@ -95,6 +95,12 @@ struct DeletionReview {
 
     private func spare(_ item: LocalRecord) throws {
         guard let type = session.types.models[item.type], !item.content.existence.isDeleted else { return }
+        if try wasMovedWithItsEntry(item) {
+            guard acts else { return try session.backlog.postpone(item.name) }
+            // If the entry is dead, the device that deleted it decides whether to keep that too.
+            try session.edit(item) { $0.setDeleted(false, .weak()) }
+            return try session.setDead(item, false)
+        }
         let cells: [String: Cell] = item.content.cells
         guard !type.declared.heldEnds.isEmpty || cells[Record.ownerField.name] != nil else { return }
         let isReleased: Bool =
@@ -115,6 +121,26 @@ struct DeletionReview {
         guard !links.isEmpty else { return }
         try session.edit(item) { for link in links { $0.cut(link) } }
         item.flags.insert(.isUnseen)
+    }
+
+    /// Whether the only cascades that take an item came through an entry that has been moved since.
+    ///
+    /// Such a mark can hold all the same: if the entry was kept before its move, or if a device that lacked the item has
+    /// deleted the entry's new list. One that had the item would have given it a new mark.
+    private func wasMovedWithItsEntry(_ item: LocalRecord) throws -> Bool {
+        let marks: [CascadeMark] = item.content.cells.values.compactMap(\.mark).filter {
+            $0.stamp > item.content.existence.stamp
+        }
+        return try item.isDead && !marks.isEmpty
+            && marks.allSatisfy { mark in
+                guard let seen = mark.markedLink, let entry = try session.records[mark.parent],
+                    session.types.models[entry.type]?.itemLink != nil,
+                    entry.content.cells[seen.field]?.stamp ?? .zero > seen.stamp
+                else { return false }
+                let latest: Stamp = entry.content.cells[seen.field]?.mark?.stamp ?? .zero
+                return entry.isLive
+                    || (entry.isDeletedHere ? item.row == nil : latest > mark.parentMark ?? latest)
+            }
     }
 
     /// Whether a list has the record, and this device knows that the deletion had not seen that.

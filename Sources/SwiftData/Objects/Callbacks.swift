@@ -26,10 +26,10 @@ final class Callbacks {
         return new
     }
 
-    private var depth: Int = 0
-    private var tasks: [() -> Void] = []
-    private var notices: [ChangeNotice] = []
-    private var dropped: [AnyObject] = []
+    @exclusivity(unchecked) private var depth: Int = 0
+    @exclusivity(unchecked) private var tasks: [() -> Void] = []
+    @exclusivity(unchecked) private var notices: [ChangeNotice] = []
+    @exclusivity(unchecked) private var dropped: [AnyObject] = []
     private var isReleasing: Bool = false
 
     static var areDeferred: Bool { current.depth > 0 }

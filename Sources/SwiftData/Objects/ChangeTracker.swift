@@ -1,6 +1,6 @@
 /// A context's unsaved changes. It keeps their models alive.
 final class ChangeTracker {
-    private(set) var inserted: [Node] = []
+    @exclusivity(unchecked) private(set) var inserted: [Node] = []
     /// The classes of those, each once. They spare a save the passes that none of them needs.
     private(set) var insertedClasses: [_ModelClass] = []
     private(set) var updated: [Node] = []
@@ -10,7 +10,7 @@ final class ChangeTracker {
     /// Made when a model is first looked for among the inserted ones.
     private var insertedByID: [PersistentIdentifier: Node]?
     /// By class ordinal. One is made when a fetch first needs it, and kept up to date until the save.
-    private var pendingByClass: [Int: PendingModels] = [:]
+    @exclusivity(unchecked) private var pendingByClass: [Int: PendingModels] = [:]
     /// Made at the first deletion that can cascade. An imitation has none, since its `delete` marks the whole cascade.
     private(set) var cascade: PendingCascade?
     /// Whether a relationship that was changed here was also changed in the store meanwhile.
@@ -19,7 +19,7 @@ final class ChangeTracker {
     var didChange: (() -> Void)?
     /// Whether the context has been released. Nothing can save a change then, so none is held.
     var isClosed: Bool = false
-    var listeners = EditListeners()
+    @exclusivity(unchecked) var listeners = EditListeners()
     private let links: UnsavedLinks
     private var hasNotedLinks: Bool = false
 

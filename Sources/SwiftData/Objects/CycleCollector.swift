@@ -31,8 +31,9 @@ final class CycleCollector {
     static func unreachable(among nodes: inout [Node]) -> [Node] {
         // A first pass stops arrays being shared with the user's, whose references then count as outside ones.
         for node in nodes { forEachReference(from: node.record) { _, _ in } }
+        var models: [AnyObject] = nodes.map(\.model)
         // One of each model's references is its node's.
-        var references: [Int32] = Introspection.referenceCounts(of: nodes.lazy.map(\.model))
+        var references: [Int] = Introspection.referenceCounts(of: &models)
         for (offset, node) in nodes.enumerated() {
             node.record.collectorOffset = Int32(truncatingIfNeeded: offset)
         }

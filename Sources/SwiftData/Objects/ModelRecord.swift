@@ -42,8 +42,8 @@ public final class _ModelRecord {
     /// The row that the save under way gives an inserted model.
     @exclusivity(unchecked) var reservedRow: Int64 = 0
 
-    public init(_ modelClass: borrowing _ModelClass) {
-        self.modelClass = copy modelClass
+    public init(_ modelClass: _ModelClass) {
+        self.modelClass = modelClass
         isUnprepared = modelClass.mayInherit
     }
 

@@ -9,7 +9,7 @@ final class ToManyLink {
     var pairChanges: [ObjectIdentifier: (model: AnyObject, isAdded: Bool)] = [:]
 
     /// Once loaded, the members and the leavers. Until then, models that may be members.
-    private var models: [AnyObject] = []
+    @exclusivity(unchecked) private var models: [AnyObject] = []
     /// Removed models, which leave the array at the next read.
     private var leavers: Set<ObjectIdentifier> = []
     /// The same as `models`, once there are too many to search.

@@ -2,7 +2,7 @@ import StoreContract
 
 /// A context's watches. Each has a bit, which the models that it watches carry, so a change costs no look-up.
 final class Watches {
-    private var slots: [Watch?] = []
+    @exclusivity(unchecked) private var slots: [Watch?] = []
 
     func make(on mask: PropertyMask, of modelClass: _ModelClass, in workspace: Workspace) -> Watch? {
         let slot: Int = slots.firstIndex { $0 == nil } ?? slots.count
@@ -38,14 +38,14 @@ final class Watches {
 
 /// A ``ModelWatch``. Observation knows it as a model that has one property.
 final class Watch: ModelWatch {
-    var isPaused: Bool = false
+    @exclusivity(unchecked) var isPaused: Bool = false
     fileprivate let mask: PropertyMask
     fileprivate let modelClass: _ModelClass
     private let slot: Int
     /// It is held until ``end()``: a weak reference would slow every retain of it.
-    private var workspace: Workspace?
-    private var isSet: Bool = false
-    private var observers: ModelObservers?
+    @exclusivity(unchecked) private var workspace: Workspace?
+    @exclusivity(unchecked) private var isSet: Bool = false
+    @exclusivity(unchecked) private var observers: ModelObservers?
 
     fileprivate init(slot: Int, mask: PropertyMask, modelClass: _ModelClass, workspace: Workspace) {
         self.slot = slot

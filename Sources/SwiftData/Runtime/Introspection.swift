@@ -3,6 +3,9 @@ import Foundation
 /// Questions that Swift has no supported way to ask.
 ///
 /// This folder has all that leans on Swift's runtime. It is the first thing to check on a new toolchain.
+///
+/// Elsewhere in the module, `@exclusivity(unchecked)` marks properties that every read or insertion goes through, and
+/// that are never lent while other code runs. With the checks on, the benchmarks lose a tenth or more.
 enum Introspection {
     private final class Probe {}
 
@@ -18,19 +21,14 @@ enum Introspection {
         appended.hashValue == literal.hashValue
     }
 
-    /// For each object, how many strong references it had before this call.
-    static func referenceCounts(of objects: some Collection<AnyObject>) -> [Int32] {
-        var counts: [Int32] = []
-        counts.reserveCapacity(objects.count)
-        var rest = objects.makeIterator()
-        while counts.count < objects.count {
-            // The probe shows how many references the array and the counting itself make.
-            var some: [AnyObject] = [Probe()]
-            while some.count < 1_024, let object = rest.next() { some.append(object) }
-            let found: [Int32] = some.map { Int32(clamping: _getRetainCount($0)) }
-            counts += found.dropFirst().map { $0 - found[0] }
-        }
-        return counts
+    /// For each object, how many strong references it has outside this array.
+    static func referenceCounts(of objects: inout [AnyObject]) -> [Int] {
+        // The probe shows how many references the array and the counting itself make.
+        objects.append(Probe())
+        var counts: [Int] = objects.map { Int(_getRetainCount($0)) }
+        objects.removeLast()
+        let baseline: Int = counts.removeLast()
+        return counts.map { $0 - baseline }
     }
 
     /// How many objects at the start, and how many more at the end, two arrays have in common.

@@ -93,6 +93,13 @@ struct RowWriter {
                 edited.subtract(tied.map(\.index))
             }
         }
+        // The other end of a one-to-one may have had no row yet, and gets one from this save.
+        for link in modelClass.toOnes
+        where link.isOneToOne && node.record.cachedTarget(link)?.record.isRestored == true {
+            let stored: [SQLValue]? = try save.of(modelClass).reader.values(
+                of: [link.column], in: node.record.key, modelClass.table)
+            if stored == [.null] { edited.insert(link.index) }
+        }
         return modelClass.columnProperties.filter { edited.contains($0.index) }.map(\.column)
     }
 

@@ -85,7 +85,8 @@ final class SaveOperation {
             for node in nodes { try writer.writePairs(of: node) }
         }
         for (modelClass, rows) in deleted { try references.removeReferences(to: rows, of: modelClass) }
-        try UnwrittenEdits(save, deletions).note(updated: changes.updated)
+        try UnwrittenEdits(save, deletions).note(
+            inserted: undo == nil ? [] : inserted, updated: changes.updated)
         try UniqueConstraints(save, undo).enforce(
             inserted: classes.allSatisfy(\.uniques.isEmpty) ? [] : inserted, updated: updated)
         for transaction in transactions { try CountLimits.check(save, transaction, inserted: inserted) }

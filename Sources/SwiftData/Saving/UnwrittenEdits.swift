@@ -15,7 +15,7 @@ struct UnwrittenEdits {
     }
 
     /// Call it once the rows are written.
-    func note(updated: [Node]) throws {
+    func note(inserted: [Node], updated: [Node]) throws {
         for node in deletions.nodes where node.record.life.isSaved {
             if let transaction = try loggingTransaction(of: node) {
                 try noteDeletion(of: node, in: transaction)
@@ -28,7 +28,36 @@ struct UnwrittenEdits {
         }
         for node in updated where !node.record.modelClass.ties.isEmpty { try noteLists(draggedIn: node) }
         for (owner, relationship, target) in save.linksToGoneModels where !owner.record.life.isGone {
-            try loggingTransaction(of: owner).map { try note(relationship, of: owner, to: target, in: $0) }
+            guard let transaction = try loggingTransaction(of: owner) else { continue }
+            if owner.record.isRestored && !relationship.isToMany
+                && !wasEdited(relationship, sinceRestoring: owner)
+            {
+                try transaction.noteTarget(
+                    target.record.key, of: relationship.name, row: owner.record.key,
+                    in: relationship.owner.table)
+            } else {
+                try note(relationship, of: owner, to: target, in: transaction)
+            }
+        }
+        for node in inserted where node.record.isRestored { try noteFiles(setIn: node) }
+    }
+
+    /// Whether a model has had a row, or gets one in this save.
+    private func hasRow(_ node: Node) -> Bool {
+        node.record.life.isSaved || (node.record.life == .inserted && !deletions.contains(node))
+    }
+
+    private func wasEdited(_ property: ModelProperty, sinceRestoring node: Node) -> Bool {
+        node.record.workspace?.journal?.editsOfRestored[node]?.contains(property.index) == true
+    }
+
+    /// Sync finds a restored row's edits by comparing it with its record, which it cannot do once the old file has gone.
+    private func noteFiles(setIn node: Node) throws {
+        let modelClass: _ModelClass = node.record.modelClass
+        for attribute in modelClass.attributes
+        where attribute.isExternal && wasEdited(attribute, sinceRestoring: node) {
+            try loggingTransaction(of: node)?.noteEdit(
+                of: attribute.name, row: node.record.key, in: modelClass.table, value: .null)
         }
     }
 
@@ -69,7 +98,7 @@ struct UnwrittenEdits {
         let modelClass: _ModelClass = record.modelClass
         var kept: [ModelProperty] = []
         for (link, tied) in modelClass.ties where deletions.contains(node) {
-            if record.cachedTarget(link) == nil && record.targetRowID(link) == 0 { kept += tied }
+            if !(record.cachedTarget(link).map(hasRow) ?? (record.targetRowID(link) != 0)) { kept += tied }
         }
         for attribute in modelClass.attributes
         where record.changed.contains(attribute.index) && !kept.contains(attribute) {
@@ -93,8 +122,7 @@ struct UnwrittenEdits {
     )
         throws
     {
-        let life: Life = target.record.life
-        guard life.isSaved || (life == .inserted && !deletions.contains(target)) else { return }
+        guard hasRow(target) else { return }
         let row: Int64 = target.record.rowAfterSave
         let isRemoved: Bool =
             end.isToMany && owner.record.existingToMany(end)?.pairChanges[target.identity]?.isAdded == false

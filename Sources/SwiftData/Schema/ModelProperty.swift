@@ -88,11 +88,11 @@ package final class RelationshipProperty: ModelProperty, @unchecked Sendable {
     var rules: RelationshipRules?
 
     // Set while the classes are linked to each other.
-    package internal(set) var owner: _ModelClass!
-    package private(set) var destination: _ModelClass!
+    @exclusivity(unchecked) package internal(set) var owner: _ModelClass!
+    @exclusivity(unchecked) package private(set) var destination: _ModelClass!
     /// The class of the targets, if that is a subclass.
     private(set) var destinationSubclass: ConcreteClass?
-    package internal(set) var inverse: RelationshipProperty?
+    @exclusivity(unchecked) package internal(set) var inverse: RelationshipProperty?
     package internal(set) var edges: Edges!
 
     init<Model: AnyObject, Value: _RelationshipType>(

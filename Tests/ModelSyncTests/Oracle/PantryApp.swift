@@ -46,6 +46,11 @@ struct PantryView: Equatable {
             favorites: favorites)
     }
 
+    /// A row can show twice while an undo that restored it is unsaved.
+    func count(of name: String) -> Int {
+        stored.count { $0 == name }
+    }
+
     subscript(name: String, field: Field) -> String? {
         get { values[Slot(name: name, field: field)] }
         set { values[Slot(name: name, field: field)] = newValue }

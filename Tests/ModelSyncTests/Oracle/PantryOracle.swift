@@ -25,6 +25,8 @@ import SwiftData
         let device: Int
         let owner: String?
         var isTakenBack = false
+        /// Whether an unsaved undo had restored the row. The two cancel out, and the earlier deletion stands.
+        var cancelsUndo = false
     }
 
     /// What a device's user has done since the last save.
@@ -32,6 +34,7 @@ import SwiftData
         var values: [Slot: (from: String, to: String)] = [:]
         var deletions: [String: Deletion] = [:]
         var restored: Set<String> = []
+        var made: Set<String> = []
         /// The rows that an undo restored and that went again, with their unsaved edits.
         var discarded: Set<String> = []
         var undoneLabels: Set<String> = []
@@ -74,7 +77,17 @@ import SwiftData
             guard !isUndo || isOwn || old[name, .owner] != nil else { continue }
             deletedBy[name, default: []].insert(device)
             draft.deletions[name] = Deletion(
-                device: device, owner: old[name, .owner].flatMap { after.contains($0) ? nil : $0 })
+                device: device,
+                owner: old[name, .owner].flatMap {
+                    new.count(of: $0) < old.count(of: $0) || !after.contains($0) ? $0 : nil
+                },
+                cancelsUndo: draft.discarded.contains(name))
+        }
+        // Until it is saved, a row that an undo restored shows beside the one that sync has brought back.
+        for owner in before.subtracting(after) {
+            for name in draft.restored.intersection(old.lists[owner] ?? []) {
+                draft.deletions[name] = Deletion(device: device, owner: owner)
+            }
         }
         // An unsaved move puts a row in a list, even if a deletion that has arrived since hides the row until the save.
         for (slot, change) in draft.values where slot.field == .owner && !before.contains(slot.name) {
@@ -87,7 +100,10 @@ import SwiftData
         if before.subtracting(after).contains("S") && !before.contains("B") && draft.deletions["B"] == nil {
             draft.deletions["B"] = Deletion(device: device, owner: "S")
         }
-        for name in after.subtracting(before).subtracting(created) { makers[name] = device }
+        for name in after.subtracting(before).subtracting(created) {
+            makers[name] = device
+            draft.made.insert(name)
+        }
         for name in after.subtracting(before) where !created.insert(name).inserted && isUndo {
             draft.deletions[name] = nil
             draft.restored.insert(name)
@@ -97,7 +113,8 @@ import SwiftData
             let isPlaced =
                 wasUnsaved.contains(slot.name) || (isUndo && before.contains(slot.name))
                 || (isUndo && [.owner, .place].contains(slot.field)
-                    && wasMovedDuringRemoval(slot.name, on: device))
+                    && (wasMovedDuringRemoval(slot.name, on: device)
+                        || wasMoved(slot.name, outOf: before, notBy: device)))
             if let replaced = old.values[slot] ?? (isPlaced ? value : nil) {
                 draft.values[slot] = (draft.values[slot]?.from ?? replaced, value)
                 if isUndo && slot.field == .label { draft.undoneLabels.insert(slot.name) }
@@ -106,7 +123,7 @@ import SwiftData
             }
         }
         drafts[device] = draft
-        if isUndo && old == new { noteHiddenUndo(on: device, besides: after) }
+        if isUndo && old == new { noteHiddenUndo(on: device, besides: new) }
     }
 
     mutating func noteSync(on device: Int) {
@@ -121,9 +138,23 @@ import SwiftData
             && writes[Slot(name: name, field: .owner)]?.contains { $0.device ?? device != device } == true
     }
 
-    /// An undo that shows no change may have been of the device's own edit of a row that sync has since removed.
-    private mutating func noteHiddenUndo(on device: Int, besides shown: Set<String>) {
-        for (slot, all) in writes where !shown.contains(slot.name) {
+    /// A row that another device has moved to a list which this one lacks is in no list here, so an undo can place it.
+    private func wasMoved(_ name: String, outOf shown: Set<String>, notBy device: Int) -> Bool {
+        writes[Slot(name: name, field: .owner)]?.contains {
+            $0.device ?? device != device && !shown.contains($0.value)
+        } == true
+    }
+
+    /// An undo that shows no change may have been of the device's own edit of a row that sync has since removed, or that an unfinished download has
+    /// in no list.
+    private mutating func noteHiddenUndo(on device: Int, besides view: PantryView) {
+        let shown = Set(view.stored)
+        let unsaved = (drafts[device]?.values.keys.map(\.name) ?? []).filter { !shown.contains($0) }
+        drafts[device]?.discarded.formUnion(unsaved)
+        for (slot, change) in drafts[device]?.values ?? [:] where unsaved.contains(slot.name) {
+            writes[slot, default: []].append(Write(value: change.from, device: device, mayBeNoChange: true))
+        }
+        for (slot, all) in writes where view.values[slot] == nil {
             for write in all where write.replacers.contains(device) {
                 writes[slot]?.append(Write(value: write.value, device: device, mayBeNoChange: true))
                 if slot.field == .label { lastLabels[slot.name] = .some(nil) }
@@ -157,7 +188,11 @@ import SwiftData
             let isRemoved =
                 [.owner, .place].contains(slot.field)
                 && draft.deletions[slot.name].map { $0.owner == nil } == true
-            let mayBeNoChange = change.from == change.to || isRemoved || draft.discarded.contains(slot.name)
+            // Nor is anything written for a move to a list that goes before its first save.
+            let destination = String(change.to.prefix { $0 != " " })
+            let isNowhere = draft.made.contains(destination) && draft.deletions[destination] != nil
+            let mayBeNoChange =
+                change.from == change.to || isRemoved || isNowhere || draft.discarded.contains(slot.name)
             if !mayBeNoChange { replace(change.from, in: slot, on: device) }
             writes[slot, default: []].append(
                 Write(value: change.to, device: device, mayBeNoChange: mayBeNoChange))
@@ -209,7 +244,13 @@ import SwiftData
             faults.append("\(name) is in no list")
         }
         for name in stored where name.hasPrefix("J") && !broughtBack.contains(name) {
-            if deletions[name]?.contains(where: { $0.owner == nil }) == true {
+            // Where two other devices' cascades meet, sync may keep a row, which also overrules its earlier deletion.
+            let all = deletions[name] ?? []
+            let isFinal = { (own: Deletion) in
+                own.owner == nil && !own.cancelsUndo
+                    && all.count(where: { $0.owner != nil && $0.device != own.device }) < 2
+            }
+            if all.contains(where: isFinal) {
                 faults.append("\(name) is back")
             }
         }

@@ -51,9 +51,17 @@ struct Reversal {
             workspace.reinsert(node)
             workspace.setDeleted(node, true)
         }
-        // A model whose required target has gone meanwhile goes on naming it, and so stays deleted.
+        // A model whose required target has gone meanwhile goes on naming it, and so stays deleted. One that never had a
+        // row names its owner too, since sync has no other way to learn which list to keep for it.
         for case .link(let edge) in edit.changes.map(\.cell)
-        where edge.owner.record.isRestored && edge.target.record.life.isGone && edge.relationship.isRequired {
+        where edge.target.record.life.isGone {
+            let isFirstOwner: Bool =
+                edge.owner.record.origin == nil && edge.owner.record.workspace === workspace
+                && edge.target.record.life == .deletedElsewhere && !edge.relationship.isToMany
+                && edge.relationship.inverse?.options.deleteRule == .cascade
+            guard isFirstOwner || (edge.owner.record.isRestored && edge.relationship.isRequired) else {
+                continue
+            }
             edge.owner.record.setLink(Link(object: edge.target.model), at: edge.relationship.linkIndex)
         }
     }
