@@ -17,8 +17,8 @@ test-lists: setup
 
 # TRACES=folder adds the editing traces. See docs/performance.md.
 bench: setup
-	scripts/couchdb swift run --package-path Benchmarks -c release Benchmarks --chart docs/performance.svg \
-		--scaling-chart docs/scaling.svg $(if $(TRACES),--traces "$(TRACES)")
+	scripts/couchdb swift run --package-path Benchmarks -c release Benchmarks --chart docs/scaling.svg \
+		$(if $(TRACES),--traces "$(TRACES)")
 
 setup:
 	@test "$$(uname)" != Linux || test -e /usr/include/sqlite3.h || scripts/install libsqlite3-dev

@@ -98,7 +98,7 @@ private struct NaiveTree {
 @Suite struct OutlineModelTests {
     static let seeds = 0..<(ProcessInfo.processInfo.environment["OUTLINE_SEEDS"].flatMap(UInt64.init) ?? 8)
 
-    @Test func selectionsDoWhatANaiveTreeDoes() throws {
+    @MainActor @Test func selectionsDoWhatANaiveTreeDoes() throws {
         for seed in Self.seeds { try seed % 2 == 0 ? play(Folder.self, seed) : play(Twig.self, seed) }
     }
 
@@ -131,7 +131,7 @@ private struct NaiveTree {
         outline.rows().map { String(repeating: "-", count: $0.depth) + $0.element.name }
     }
 
-    private func play<Node: TreeNode>(_: Node.Type, _ seed: UInt64) throws {
+    @MainActor private func play<Node: TreeNode>(_: Node.Type, _ seed: UInt64) throws {
         var random = SplitMix64(seed: seed)
         func number(_ count: Int) -> Int { .random(in: 0..<count, using: &random) }
         let context = try ModelContext.inMemory(Node.self)

@@ -179,7 +179,7 @@ import Testing
         #expect(try context.outline().text == "A -a -x -n B")
     }
 
-    @Test(arguments: [true, false]) func aKeptOutlineFollowsAnUndo(readsStore: Bool) throws {
+    @MainActor @Test(arguments: [true, false]) func aKeptOutlineFollowsAnUndo(readsStore: Bool) throws {
         _ = try make("a b c")
         let outline = try readsStore ? context.storedOutline() : context.outline()
         let undoManager = UndoManager()

@@ -41,7 +41,8 @@ import Testing
         ("", 2, "xAabBCcd", ""),
     ]
 
-    @Test(arguments: Form.allCases) func aDropWritesOneRecordForEachThingDragged(form: Form) throws {
+    @MainActor @Test(arguments: Form.allCases) func aDropWritesOneRecordForEachThingDragged(form: Form) throws
+    {
         let (fixture, sections) = try make(form)
         let undoManager = UndoManager()
         undoManager.groupsByEvent = false

@@ -1,4 +1,4 @@
-// Usage: Benchmarks [--traces FOLDER] [--chart FILE] [--scaling-chart FILE] [--only GROUP]
+// Usage: Benchmarks [--traces FOLDER] [--chart FILE] [--only GROUP]
 
 import Foundation
 
@@ -69,24 +69,13 @@ let arguments: [String] = CommandLine.arguments
             ]
         },
     ]
-    var all: [Comparison] = []
     print(Comparison.header)
     for (name, group) in groups where option("--only")?.split(separator: ",").contains(name[...]) ?? true {
-        let comparisons: [Comparison] = try await group()
-        for comparison in comparisons { print(comparison.row) }
-        all += comparisons
+        for comparison in try await group() { print(comparison.row) }
     }
     for line in (curves.isEmpty ? [] : ["", Curve.header] + curves.map(\.row)) + keyLines { print(line) }
-    if let path = option("--scaling-chart") {
-        try Curve.chart(curves).write(toFile: path, atomically: true, encoding: .utf8)
-    }
     if let path = option("--chart") {
-        // A workload that has both baselines is drawn beside the first, which is the lean one.
-        var drawn: Set<String> = []
-        let bars: [Comparison] = all.filter {
-            ["lean", "raw"].contains($0.baseline) && drawn.insert($0.workload).inserted
-        }
-        try chart(bars).write(toFile: path, atomically: true, encoding: .utf8)
+        try Curve.chart(curves).write(toFile: path, atomically: true, encoding: .utf8)
     }
 }
 
