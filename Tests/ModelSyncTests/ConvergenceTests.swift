@@ -9,12 +9,12 @@ import Testing
 /// Several devices make random edits while records arrive partly, late and twice.
 @MainActor @Suite struct ConvergenceTests {
     nonisolated static let seeds =
-        ProcessInfo.processInfo.environment["SYNC_SEEDS"].flatMap(UInt64.init) ?? 120
+        ProcessInfo.processInfo.environment["SYNC_SEEDS"].flatMap(UInt64.init) ?? rounds(120)
 
     /// A share of the seeds. `SYNC_FIRST_SEED` lets several processes split a long run.
     nonisolated static func range(share: UInt64 = 1) -> Range<UInt64> {
         guard let first = ProcessInfo.processInfo.environment["SYNC_FIRST_SEED"].flatMap(UInt64.init) else {
-            return 0..<seeds / share
+            return 0..<max(8, seeds / share)
         }
         return first..<first + seeds
     }

@@ -62,7 +62,7 @@ import Testing
             default: list.move(fromOffsets: [from, from / 2], toOffset: to)
             }
         }
-        for step in 0..<600 {
+        for step in 0..<rounds(600) {
             let card = sorted(boards[number(0...1)], form).randomElement(using: &random)
             let position = Position(order: Int64(truncatingIfNeeded: random.next()) >> 8)
             switch number(0...19) {

@@ -68,7 +68,9 @@ import Testing
     }
 
     /// P has every card, and some are in a second list of P. One device deletes P, while the others put cards in Q.
-    @MainActor @Test(arguments: 0..<24 as Range<UInt64>) func onlyTheCardsThatReachedQAreLeft(seed: UInt64)
+    @MainActor @Test(arguments: 0..<rounds(30) as Range<UInt64>) func onlyTheCardsThatReachedQAreLeft(
+        seed: UInt64
+    )
         async throws
     {
         var random = SplitMix64(seed: seed)

@@ -225,7 +225,7 @@ import Testing
         form: Form, size: Int
     ) throws {
         let run = try Run(form, size: size)
-        for step in 0..<16_000 / size {
+        for step in 0..<rounds(16_000 / size) {
             if step % 30 == 4 {
                 try run.editDuringAnotherSave()
             } else if step % 10 == 9 {

@@ -144,7 +144,7 @@ extension ModelContext {
         }
     }
 
-    @Test(arguments: 1...24 as ClosedRange<UInt64>) func anyEditsUndoneAndRedoneGiveTheEarlierLists(
+    @Test(arguments: 1...rounds(25) as ClosedRange<UInt64>) func anyEditsUndoneAndRedoneGiveTheEarlierLists(
         seed: UInt64
     ) throws {
         var random = SplitMix64(seed: seed)

@@ -19,7 +19,7 @@ import Testing
     }
 
     @Test func cleanContextsAgreeWithTheStoreAndBothEndsWithEachOther() throws {
-        for seed in UInt64(0)..<300 {
+        for seed in UInt64(0)..<rounds(300) {
             var random = SplitMix64(seed: seed)
             let first = try ModelContext.inMemory(Person.self)
             let contexts = [first, first.sibling()]

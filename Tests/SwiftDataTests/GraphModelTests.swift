@@ -69,7 +69,7 @@ import Testing
         return naive
     }
 
-    @Test(arguments: UInt64(0)..<8) func randomEditsMatchANaiveModel(seed: UInt64) throws {
+    @Test(arguments: UInt64(0)..<rounds(10)) func randomEditsMatchANaiveModel(seed: UInt64) throws {
         let store = try TemporaryStore()
         var random = SplitMix64(seed: seed)
         var context = try store.open(Person.self)

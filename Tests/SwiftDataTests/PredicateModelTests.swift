@@ -137,7 +137,7 @@ import Testing
         let context = try ModelContext.inMemory(Row.self)
         let dice = Dice(seed)
         for _ in 0..<100 { try edit(context, dice) }
-        for step in 0..<400 {
+        for step in 0..<rounds(400) {
             if step % 4 == 0 { try context.save() } else { try edit(context, dice) }
             var descriptor = FetchDescriptor(predicate: predicate(dice), sortBy: [sort(dice), sort(dice)])
             descriptor.fetchOffset = dice.any([nil, nil, 2])

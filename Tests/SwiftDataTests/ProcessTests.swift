@@ -10,7 +10,7 @@ import WorkerSupport
         let store = try TemporaryStore()
         var random = SplitMix64(seed: 1)
         var saves = 0
-        for _ in 0..<200 {
+        for _ in 0..<rounds(200) {
             let lines = try Worker("post", store.url.path, "a", "1000000").kill(
                 after: .microseconds(.random(in: 0..<40_000, using: &random)))
             let returned = try lines.last.map { try #require(Int($0)) } ?? saves
@@ -39,7 +39,7 @@ import WorkerSupport
         let duration = try ContinuousClock().measure { _ = try Worker("migrate", original.url.path).finish() }
         var random = SplitMix64(seed: 2)
         var interrupted = 0
-        for _ in 0..<200 {
+        for _ in 0..<rounds(200) {
             let store = try TemporaryStore()
             try bytes.write(to: store.url)
             let delay = min(duration, .milliseconds(100)) * Double.random(in: 0...1, using: &random)

@@ -196,7 +196,7 @@ import Testing
     }
 
     /// One seed in four has two containers on a file, as two processes would.
-    @Test(arguments: UInt64(0)..<24) func whatCallbacksDoLasts(seed: UInt64) throws {
+    @Test(arguments: UInt64(0)..<rounds(25)) func whatCallbacksDoLasts(seed: UInt64) throws {
         let file = seed % 4 == 0 ? try TemporaryStore() : nil
         let first = try file?.open(Cell.self) ?? .inMemory(Cell.self)
         let world = World([first, try file?.open(Cell.self) ?? first.sibling()], seed: seed)

@@ -145,7 +145,7 @@ private final class UndoRun {
         try UndoRun(seed: seed).runBesideAnotherContext()
     }
 
-    @Test(arguments: 1...24 as ClosedRange<UInt64>) func anyEditsUndoneAndRedoneGiveTheEarlierStates(
+    @Test(arguments: 1...rounds(25) as ClosedRange<UInt64>) func anyEditsUndoneAndRedoneGiveTheEarlierStates(
         seed: UInt64
     ) throws {
         try UndoRun(seed: seed).run()

@@ -38,8 +38,9 @@ import Testing
 
 @Suite struct UnloadedCascadeTests {
     /// With an undo manager, every row of a cascade gets a model.
-    @Test(arguments: 0..<40 as Range<UInt64>) func itDeletesWhatACascadeThroughModelsDoes(seed: UInt64) throws
-    {
+    @Test(arguments: 0..<rounds(40) as Range<UInt64>) func itDeletesWhatACascadeThroughModelsDoes(
+        seed: UInt64
+    ) throws {
         #expect(try outcome(seed: seed, hasUndo: false) == outcome(seed: seed, hasUndo: true))
     }
 
