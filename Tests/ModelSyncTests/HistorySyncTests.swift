@@ -7,7 +7,8 @@ import Testing
 @Suite struct HistorySyncTests {
     @Test func whatSyncBringsIsInTheHistoryAndInLiveResults() async throws {
         let server = try LocalSyncServer()
-        let (one, other) = try (Device(server), Device(server))
+        let one = try Device(server)
+        let other = try Device(server)
         let results = try ResultsObserver<Note, Never>(modelContext: other.context)
         let history = try HistoryObserver(
             observedModels: [Note.self], modelContainer: other.context.container)
@@ -24,7 +25,8 @@ import Testing
 
     @Test func erasingAStoreDeletesNothingElsewhere() async throws {
         let server = try LocalSyncServer()
-        let (one, other) = try (Device(server), Device(server))
+        let one = try Device(server)
+        let other = try Device(server)
         one.context.insert(Note("A"))
         try await one.sync()
         try one.context.container.erase()

@@ -6,7 +6,10 @@ import Testing
 
 /// Each test starts from a store file that an app wrote before it used the macro.
 @Suite struct AdoptionTests {
-    enum Shipped {
+    enum Shipped: VersionedSchema {
+        static let versionIdentifier = Schema.Version(1, 0, 0)
+        static var models: [any PersistentModel.Type] { [Recipe.self] }
+
         @Model final class Recipe {
             @Relationship(deleteRule: .cascade, inverse: \Step.recipe) var steps: [Step]? = []
             init() {}
@@ -35,7 +38,10 @@ import Testing
         }
     }
 
-    enum ByIndex {
+    enum ByIndex: VersionedSchema {
+        static let versionIdentifier = Schema.Version(2, 0, 0)
+        static var models: [any PersistentModel.Type] { [Recipe.self] }
+
         @Model final class Recipe {
             @Relationship(deleteRule: .cascade, inverse: \Step.recipe)
             @OrderedRelationship(
@@ -81,6 +87,13 @@ import Testing
         }
     }
 
+    enum Plan: SchemaMigrationPlan {
+        static var schemas: [any VersionedSchema.Type] { [Shipped.self, ByIndex.self] }
+        static var stages: [MigrationStage] {
+            [.lightweight(fromVersion: Shipped.self, toVersion: ByIndex.self)]
+        }
+    }
+
     let store: TemporaryStore
 
     init() throws {
@@ -112,6 +125,21 @@ import Testing
         try context.save()
         let reopened = try store.open(ByIndex.Recipe.self)
         #expect(try reopened.only(ByIndex.Recipe.self).ordered.map(\.name).joined() == "D" + shown.prefix(3))
+    }
+
+    @Test func anAppWithAPlanOpensAndAQueryCanSortAfterABackfill() throws {
+        try shipRecipe()
+        let context = try store.open(Schema(versionedSchema: ByIndex.self), plan: Plan.self)
+        let recipe = try context.only(ByIndex.Recipe.self)
+        recipe.$ordered.move(fromOffsets: [3], toOffset: 0)
+        #expect(["DABC", "DACB"].contains(recipe.ordered.map(\.name).joined()))
+        let query = try context.all(ByIndex.Step.self)
+        #expect(OrderedList(query, by: \.position, legacy: \.sortIndex).elements == recipe.ordered)
+        recipe.$ordered.backfill()
+        try context.save()
+        #expect(
+            try context.fetch(FetchDescriptor(sortBy: [SortDescriptor(\ByIndex.Step.position)]))
+                == recipe.ordered)
     }
 
     @Test func aCreationDateOrdersAnUnorderedRelationship() throws {

@@ -110,7 +110,8 @@ import Testing
     @Test(arguments: [true, false]) func aMoveTakesFromTheOneListThatIsLeft(savesBetween: Bool) throws {
         let fixture = try ListFixture(.shared, "S")
         let card = try fixture.card("S")
-        let (q, r) = try (fixture.context.saved(Board("Q")), fixture.context.saved(Board("R")))
+        let q = try fixture.context.saved(Board("Q"))
+        let r = try fixture.context.saved(Board("R"))
         q.shared = [card]
         try fixture.context.save()
         q.$shared.remove(card)

@@ -20,7 +20,8 @@ import WorkerSupport
     @Test(arguments: [true, false]) func onlyAChangeThatBearsOnTheResultsIsAnnounced(isHere: Bool) throws {
         let context = try ModelContext.inMemory(Person.self)
         let writer = isHere ? context : context.sibling()
-        let (ada, kid) = try (writer.saved(person("Ada", 36)), writer.saved(person("Kid", 3)))
+        let ada = try writer.saved(person("Ada", 36))
+        let kid = try writer.saved(person("Kid", 3))
         let observer = try adults(in: context)
         func isAnnounced(_ edit: () -> Void) throws -> Bool {
             let flag = Flag { observer.results }
@@ -70,7 +71,8 @@ import WorkerSupport
 
     @Test func aSaveElsewhereCountsThroughAnUnsavedLink() throws {
         let context = try ModelContext.inMemory(Person.self)
-        let (ada, rex) = try (context.saved(Person("Ada")), context.saved(Pet("Rex")))
+        let ada = try context.saved(Person("Ada"))
+        let rex = try context.saved(Pet("Rex"))
         let observer = try ResultsObserver<Pet, Never>(
             filterBy: #Predicate { $0.owner?.age == 1 }, modelContext: context)
         rex.owner = ada

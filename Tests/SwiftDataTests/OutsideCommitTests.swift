@@ -95,7 +95,8 @@ func waitForChange(
     @Test func observersHearOfAnotherProcessWithNoFetch() async throws {
         let store = try TemporaryStore()
         let context = try store.open(Ledger.self)
-        let (ledger, bystander) = try (context.saved(Ledger("a")), context.saved(Ledger("b")))
+        let ledger = try context.saved(Ledger("a"))
+        let bystander = try context.saved(Ledger("b"))
         let unrelated = Flag { (bystander.saves, ledger.name) }
         try await waitForChange {
             ledger.saves

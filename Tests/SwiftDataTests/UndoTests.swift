@@ -225,8 +225,10 @@ private enum After {
 
     @Test func requiredAndDanglingLinksComeBack() throws {
         let context = try ModelContext.inMemory(Shelf.self)
-        let (doomed, other) = try (context.saved(Shelf()), context.saved(Shelf()))
-        let (inside, outside) = try (context.saved(Book(on: doomed)), context.saved(Book(on: other)))
+        let doomed = try context.saved(Shelf())
+        let other = try context.saved(Shelf())
+        let inside = try context.saved(Book(on: doomed))
+        let outside = try context.saved(Book(on: other))
         context.undoManager = manager
         outside.lastShelf = doomed
         try context.save()

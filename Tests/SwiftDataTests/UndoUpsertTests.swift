@@ -142,8 +142,13 @@ private final class UpsertRun {
             member.mentor = try context.all(Member.self).filter { !$0.persistentModelID.isTemporary }.min {
                 $0.login < $1.login
             }
-        case 10: (member.team, member.badge) = (nil, nil)
-        default: (member.posts, member.topics, member.muted) = ([], [], [])
+        case 10:
+            member.team = nil
+            member.badge = nil
+        default:
+            member.posts = []
+            member.topics = []
+            member.muted = []
         }
     }
 

@@ -19,10 +19,6 @@ struct PropertySet: Hashable {
         index < 64 ? low >> UInt64(index) & 1 == 1 : high?.contains(index) ?? false
     }
 
-    func intersects(_ other: PropertySet) -> Bool {
-        low & other.low != 0 || high.map { !$0.isDisjoint(with: other.high ?? []) } ?? false
-    }
-
     mutating func insert(_ index: Int) {
         if index < 64 { low |= 1 << UInt64(index) } else { high = (high ?? []).union([index]) }
     }
