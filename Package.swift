@@ -43,6 +43,16 @@ func usingSyntax(_ target: Target) -> Target {
     return target
 }
 
+/// Optimizing the tests' own code would take longer than all the libraries do. Their models in `TestSupport` and
+/// `WorkerSupport` are optimized.
+@MainActor
+func unoptimizedIfTest(_ target: Target) -> Target {
+    guard target.isTest else { return target }
+    target.swiftSettings =
+        (target.swiftSettings ?? []) + [.unsafeFlags(["-Onone", "-gnone"], .when(configuration: .release))]
+    return target
+}
+
 /// Apple systems have SwiftData and CloudKit. Linux gets the modules that stand in for them.
 func onLinux<Element>(_ elements: [Element]) -> [Element] {
     #if os(Linux)
@@ -111,6 +121,6 @@ let package = Package(
     products: libraries.map { .library(name: $0, targets: [$0]) },
     dependencies: toolchainSyntax != nil
         ? [] : [.package(url: "https://github.com/swiftlang/swift-syntax", "600.0.0"..<"605.0.0")],
-    targets: everywhere + onLinux(linuxOnly),
+    targets: (everywhere + onLinux(linuxOnly)).map(unoptimizedIfTest),
     swiftLanguageModes: [.v6]
 )

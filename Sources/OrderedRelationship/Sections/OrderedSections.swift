@@ -68,8 +68,10 @@ public struct OrderedSections<Heading: PersistentModel, Item: PersistentModel> {
     ///
     /// - Parameter isExpanded: Whether a heading's rows are included. Those of a closed section are not loaded.
     public func rows(isExpanded: (Heading) -> Bool = { _ in true }) -> [Row] {
+        // Reading the headings can fetch them, which on Apple's store is what brings their lists up to date.
+        let shown: [OrderedList<Heading>.Entry] = headings.entries
         var rows: [Row] = leading.map(items)?.entries.map(Row.item) ?? []
-        for heading in headings.entries {
+        for heading in shown {
             rows.append(.heading(heading))
             if isExpanded(heading.element) { rows += items(heading.element).entries.map(Row.item) }
         }
