@@ -2,7 +2,7 @@
 final class ChangeTracker {
     @exclusivity(unchecked) private(set) var inserted: [Node] = []
     /// The classes of those, each once. They spare a save the passes that none of them needs.
-    private(set) var insertedClasses: [_ModelClass] = []
+    @exclusivity(unchecked) private(set) var insertedClasses: [_ModelClass] = []
     private(set) var updated: [Node] = []
     /// May hold a model twice, or one that was inserted again.
     private var deletions: [Node] = []
@@ -12,13 +12,13 @@ final class ChangeTracker {
     /// By class ordinal. One is made when a fetch first needs it, and kept up to date until the save.
     @exclusivity(unchecked) private var pendingByClass: [Int: PendingModels] = [:]
     /// Made at the first deletion that can cascade. An imitation has none, since its `delete` marks the whole cascade.
-    private(set) var cascade: PendingCascade?
+    @exclusivity(unchecked) private(set) var cascade: PendingCascade?
     /// Whether a relationship that was changed here was also changed in the store meanwhile.
     var isContested: Bool = false
     /// Called when a model becomes inserted, updated or deleted.
     var didChange: (() -> Void)?
     /// Whether the context has been released. Nothing can save a change then, so none is held.
-    var isClosed: Bool = false
+    @exclusivity(unchecked) var isClosed: Bool = false
     @exclusivity(unchecked) var listeners = EditListeners()
     private let links: UnsavedLinks
     private var hasNotedLinks: Bool = false

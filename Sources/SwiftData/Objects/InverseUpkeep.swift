@@ -5,7 +5,7 @@
 struct InverseUpkeep {
     private let end: _LinkEnd
 
-    private var relationship: RelationshipProperty { end.relationship }
+    private var relationship: RelationshipProperty { _read { yield end.relationship } }
 
     /// The caller tells the observers of this end. Those of the other ends are told here.
     init(_ end: _LinkEnd) {

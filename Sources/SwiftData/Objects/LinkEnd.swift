@@ -5,9 +5,14 @@ public struct _LinkEnd {
 
     /// The relationship as the owner's class describes it now. Setting it can insert the owner, which can change that.
     var relationship: RelationshipProperty {
-        let modelClass: _ModelClass = owner.record.modelClass
-        return given.owner === modelClass
-            ? given : unsafeDowncast(modelClass[given.index], to: RelationshipProperty.self)
+        // A getter would retain and release it at every use, which made creating models a fifth slower.
+        @inline(__always) _read {
+            if ObjectIdentifier(given.owner) == ObjectIdentifier(owner.record.modelClass) {
+                yield given
+            } else {
+                yield unsafeDowncast(owner.record.modelClass[given.index], to: RelationshipProperty.self)
+            }
+        }
     }
 
     @usableFromInline

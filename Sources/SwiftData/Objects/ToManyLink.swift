@@ -4,16 +4,16 @@
 final class ToManyLink {
     private static let smallCount: Int = 16
 
-    private(set) var isLoaded: Bool
+    @exclusivity(unchecked) private(set) var isLoaded: Bool
     /// Unsaved changes of a saved model's pairs, where no to-one on the other side records them.
     var pairChanges: [ObjectIdentifier: (model: AnyObject, isAdded: Bool)] = [:]
 
     /// Once loaded, the members and the leavers. Until then, models that may be members.
     @exclusivity(unchecked) private var models: [AnyObject] = []
     /// Removed models, which leave the array at the next read.
-    private var leavers: Set<ObjectIdentifier> = []
+    @exclusivity(unchecked) private var leavers: Set<ObjectIdentifier> = []
     /// The same as `models`, once there are too many to search.
-    private var modelSet: Set<ObjectIdentifier>?
+    @exclusivity(unchecked) private var modelSet: Set<ObjectIdentifier>?
     /// The typed array that the user sees. It is always a prefix of `models`.
     private var view: (any ArrayView)?
     /// The members that an edit in place was shown, while that edit lasts.

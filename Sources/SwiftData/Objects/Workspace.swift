@@ -30,7 +30,7 @@ final class Workspace {
     let probe = TrackingProbe()
     weak var context: AnyObject?
     /// `nil` unless the context has an undo manager.
-    var journal: Journal?
+    @exclusivity(unchecked) var journal: Journal?
     /// While this is true, a fetch finds the models that an unsaved deletion's cascade reaches.
     var fetchesCascadedModels: Bool = false
     /// How many reads of the store are under way. Commits wait in the inbox until there are none.

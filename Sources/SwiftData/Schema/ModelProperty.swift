@@ -91,7 +91,7 @@ package final class RelationshipProperty: ModelProperty, @unchecked Sendable {
     @exclusivity(unchecked) package internal(set) var owner: _ModelClass!
     @exclusivity(unchecked) package private(set) var destination: _ModelClass!
     /// The class of the targets, if that is a subclass.
-    private(set) var destinationSubclass: ConcreteClass?
+    @exclusivity(unchecked) private(set) var destinationSubclass: ConcreteClass?
     @exclusivity(unchecked) package internal(set) var inverse: RelationshipProperty?
     package internal(set) var edges: Edges!
 
