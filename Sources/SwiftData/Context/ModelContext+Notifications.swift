@@ -60,14 +60,19 @@ extension ModelContext {
 
     private func userInfo(for commit: Commit) -> [AnyHashable: Any] {
         func identifiers(_ rows: (Commit.TableChanges) -> [Int64]) -> [PersistentIdentifier] {
-            commit.tables.flatMap { changes in
+            var all: [PersistentIdentifier] = []
+            for changes in commit.tables {
                 let keys: [Int64] = rows(changes)
-                return identifiersWithClasses(of: keys, in: changes.table, commit)
-                    ?? keys.map {
-                        PersistentIdentifier(
-                            entityName: changes.table.name, store: changes.store.text, key: $0)
-                    }
+                if let typed = identifiersWithClasses(of: keys, in: changes.table, commit) {
+                    all += typed
+                    continue
+                }
+                let entity: String = changes.table.name
+                let store: String = changes.store.text
+                all.reserveCapacity(all.count + keys.count)
+                for key in keys { all.append(PersistentIdentifier(entityName: entity, store: store, key: key)) }
             }
+            return all
         }
         var tokens: [String: DefaultHistoryToken] = Dictionary(minimumCapacity: commit.marks.count)
         for mark in commit.marks { tokens[mark.store.text] = DefaultHistoryToken(mark) }

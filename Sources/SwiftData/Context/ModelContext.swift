@@ -220,6 +220,7 @@ extension ModelContext: Sendable {}
 extension PersistentModel {
     /// The context that the model is in: `nil` before it is inserted, and once its deletion is saved.
     public var modelContext: ModelContext? {
-        node.record.workspace?.context.map { unsafeDowncast($0, to: ModelContext.self) }
+        if _$record.isUnprepared { node.prepare() }
+        return _$record.workspace?.context.map { unsafeDowncast($0, to: ModelContext.self) }
     }
 }

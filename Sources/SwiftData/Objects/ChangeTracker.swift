@@ -39,8 +39,9 @@ final class ChangeTracker {
         guard !isClosed else { return }
         didChange?()
         if isOldest { inserted.insert(node, at: 0) } else { inserted.append(node) }
-        let modelClass: _ModelClass = node.record.modelClass
-        if !insertedClasses.contains(where: { $0 === modelClass }) { insertedClasses.append(modelClass) }
+        if !insertedClasses.indices.contains(where: { insertedClasses[$0] === node.record.modelClass }) {
+            insertedClasses.append(node.record.modelClass)
+        }
         if node.record.key != 0 { noteIdentifier(of: node) }
         existingPending(for: node)?.noteInsertion(of: node)
         tellListeners(of: node, nil)

@@ -1,11 +1,11 @@
 /// Changes one end of a relationship so that both ends agree, and so that related models share a context.
 ///
 /// Everything that can fail is done before the first change. It runs with ``Callbacks`` deferred, so no
-/// observer sees one end changed without the other.
+/// observer sees one end changed without the other. A change starts again if those first steps have inserted the owner.
 struct InverseUpkeep {
     private let end: _LinkEnd
 
-    private var relationship: RelationshipProperty { _read { yield end.relationship } }
+    private var relationship: RelationshipProperty { end.relationship }
 
     /// The caller tells the observers of this end. Those of the other ends are told here.
     init(_ end: _LinkEnd) {
@@ -17,6 +17,7 @@ struct InverseUpkeep {
         let old: Node? = try end.loadTarget()
         let isSame: Bool = old?.model === target?.model
         let rival: Node? = isSame ? nil : try target.flatMap(prepareToJoin)
+        guard !end.isOutdated else { return try InverseUpkeep(end.current).set(to: target) }
         end.journal?.willRelink(end, from: old, to: target)
         end.owner.record.setLink(Link(object: target?.model), at: relationship.linkIndex)
         end.owner.markChanged(relationship.index)
@@ -38,7 +39,7 @@ struct InverseUpkeep {
         if relationship.destination.mayInherit,
             offsets.count(where: { relationship.destination.node(models[$0]).prepare() }) > 0
         {
-            return try assign(models)
+            return try InverseUpkeep(end.current).assign(models)
         }
         var leaving = Set<ObjectIdentifier>(old.lazy.map(ObjectIdentifier.init))
         var joining: Set<ObjectIdentifier> = offsets.count > 1 ? Set(minimumCapacity: offsets.count) : []
@@ -54,6 +55,7 @@ struct InverseUpkeep {
             }
             middle.append(node.model)
         }
+        guard !end.isOutdated else { return try InverseUpkeep(end.current).assign(models) }
         link.replace(range, with: middle)
         if middle.count == offsets.count { link.keep(models) }
         end.owner.markChanged(relationship.index)

@@ -1,30 +1,31 @@
 /// One relationship of one model, as generated accessors see it.
 public struct _LinkEnd {
     let owner: Node
-    private let given: RelationshipProperty
+    /// As the owner's class described it when this was made.
+    let relationship: RelationshipProperty
 
-    /// The relationship as the owner's class describes it now. Setting it can insert the owner, which can change that.
-    var relationship: RelationshipProperty {
-        // A getter would retain and release it at every use, which made creating models a fifth slower.
-        @inline(__always) _read {
-            if ObjectIdentifier(given.owner) == ObjectIdentifier(owner.record.modelClass) {
-                yield given
-            } else {
-                yield unsafeDowncast(owner.record.modelClass[given.index], to: RelationshipProperty.self)
-            }
-        }
-    }
+    /// Whether the owner has since been prepared or inserted, and so has taken another description of its class.
+    var isOutdated: Bool { ObjectIdentifier(relationship.owner) != ObjectIdentifier(owner.record.modelClass) }
+
+    /// The same end, as the owner's class describes it now.
+    var current: _LinkEnd { _LinkEnd(owner, relationship) }
 
     @usableFromInline
     init(_ model: AnyObject, _ record: _ModelRecord, _ index: Int) {
-        let node = Node(model: model, record: record)
-        if record.isUnprepared { node.prepare() }
-        self.init(node.canonical, unsafeDowncast(record.modelClass[index], to: RelationshipProperty.self))
+        if record.isUnprepared { Node(model: model, record: record).prepare() }
+        self.init(record.mergedInto.map(record.modelClass.node) ?? Node(model: model, record: record), index: index)
     }
 
+    /// The relationship can be from any description of the owner's class.
+    @inline(__always)
     init(_ owner: Node, _ relationship: RelationshipProperty) {
+        self.init(owner, index: relationship.index)
+    }
+
+    @inline(__always)
+    private init(_ owner: Node, index: Int) {
+        relationship = unsafeDowncast(owner.record.modelClass[index], to: RelationshipProperty.self)
         self.owner = owner
-        given = relationship
     }
 
     /// A to-one's target, loaded if need be. One whose row is gone reads as `nil`.
@@ -53,7 +54,7 @@ public struct _LinkEnd {
 
     /// The related models, whether there can be one or many.
     func loadTargets() throws -> [Node] {
-        guard given.belongs(to: owner.model) else { return [] }
+        guard relationship.belongs(to: owner.model) else { return [] }
         guard relationship.isToMany else { return try loadTarget().map { [$0] } ?? [] }
         return try loadMembers().members.map(relationship.destination.node)
     }
@@ -75,7 +76,7 @@ public struct _LinkEnd {
 
     @usableFromInline
     func setTarget(_ model: AnyObject?) {
-        if given.destination.mayInherit { model.map(given.destination.node)?.prepare() }
+        if relationship.destination.mayInherit { model.map(relationship.destination.node)?.prepare() }
         owner.record.willSet(relationship.index)
         owner.attempt { _ in
             try InverseUpkeep(self).set(to: model.map(relationship.destination.node)?.canonical)

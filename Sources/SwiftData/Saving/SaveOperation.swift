@@ -118,10 +118,7 @@ final class SaveOperation {
         for node in deletions.nodes { remove(node) }
         if !deletions.unloaded.isEmpty { settleUnloadedDeletions(commit) }
         if let merged = save?.mergedModels, !merged.isEmpty { prepareOriginals(of: merged) }
-        for node in inserted {
-            register(node)
-            if node.record.modelClass.hasToManys { settleLinks(of: node) }
-        }
+        registerInserted()
         for node in changes.updated { settleLinks(of: node) }
         changes.reset()
         for (property, rows) in save?.sideEffects ?? [] {
@@ -169,21 +166,32 @@ final class SaveOperation {
         record.announce(mask)
     }
 
-    private func register(_ node: Node) {
-        let record: _ModelRecord = node.record
-        let wasRestored: Bool = record.key == record.reservedRow
-        record.key = record.reservedRow
-        record.unnamedParts = nil
-        record.origin = try? workspace.database.store(of: record.modelClass).identity
-        record.become(.saved)
-        guard !record.modelClass.uniques.isEmpty || wasRestored,
-            let original = workspace.identityMap.node(record.modelClass, record.key)
-        else {
-            workspace.observerRegistry.add(record)
-            return workspace.identityMap.register(node)
+    /// Models of one class mostly come in a run, which shares its look-ups.
+    private func registerInserted() {
+        var rest: ArraySlice<Node> = inserted[...]
+        while let modelClass = rest.first?.record.modelClass {
+            let end: Int = rest.indices.first { rest[$0].record.modelClass !== modelClass } ?? rest.endIndex
+            let origin: StoreIdentity? = try? workspace.database.store(of: modelClass).identity
+            let table: RowTable = workspace.identityMap.table(of: modelClass)
+            let hasUniques: Bool = !modelClass.uniques.isEmpty
+            for node in rest[..<end] {
+                let record: _ModelRecord = node.record
+                let wasRestored: Bool = record.key == record.reservedRow
+                record.key = record.reservedRow
+                record.unnamedParts = nil
+                record.origin = origin
+                record.become(.saved)
+                if hasUniques || wasRestored, let original = table[record.key] {
+                    node.becomeAlias(of: modelClass.node(original))
+                    markStale(modelClass, record.key, .all)
+                } else {
+                    if record.observers != nil { workspace.observerRegistry.add(record) }
+                    table.set(node.model, at: record.key)
+                }
+                if modelClass.hasToManys { settleLinks(of: node) }
+            }
+            rest = rest[end...]
         }
-        node.becomeAlias(of: original)
-        markStale(record.modelClass, record.key, .all)
     }
 
     private func settleLinks(of node: Node) {

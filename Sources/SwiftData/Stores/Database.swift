@@ -23,7 +23,8 @@ package final class Database: @unchecked Sendable {
     /// If set before any context is made, to-many arrays come back in the order that it gives.
     package var shuffler: Shuffler?
 
-    private let homesByOrdinal: [(modelClass: _ModelClass, store: Store)?]
+    private let classesByOrdinal: [_ModelClass?]
+    private let storesByOrdinal: [Store?]
     private let classesByTable: [Table: _ModelClass]
 
     init(schema: Schema, parts: [Part], feed: CommitFeed, imitation: Imitation) {
@@ -40,12 +41,18 @@ package final class Database: @unchecked Sendable {
         for part in parts {
             for modelClass in part.classes { byOrdinal[modelClass.ordinal] = (modelClass, part.store) }
         }
-        homesByOrdinal = byOrdinal
+        classesByOrdinal = byOrdinal.map { $0?.modelClass }
+        storesByOrdinal = byOrdinal.map { $0?.store }
+    }
+
+    /// Whether a description is the schema's own.
+    func has(_ modelClass: _ModelClass) -> Bool {
+        modelClass.ordinal < classesByOrdinal.count && classesByOrdinal[modelClass.ordinal] === modelClass
     }
 
     func store(of modelClass: _ModelClass) throws -> Store {
-        if let home = home(of: modelClass), home.modelClass === modelClass { return home.store }
-        let listed: [ConcreteClass] = home(of: modelClass)?.modelClass.concreteClasses ?? []
+        if has(modelClass), let store = storesByOrdinal[modelClass.ordinal] { return store }
+        let listed: [ConcreteClass] = ownDescription(of: modelClass)?.concreteClasses ?? []
         let missing: ConcreteClass? = modelClass.concreteClasses.last { own in
             !listed.contains { $0.type == own.type }
         }
@@ -60,12 +67,12 @@ package final class Database: @unchecked Sendable {
     }
 
     func modelClass(for type: Any.Type, describedBy given: _ModelClass) -> _ModelClass {
-        guard let own = home(of: given)?.modelClass, own !== given else { return given }
+        guard let own = ownDescription(of: given), own !== given else { return given }
         return own.concreteClass(of: type).type == given.concreteClass(of: type).type ? own : given
     }
 
-    private func home(of modelClass: _ModelClass) -> (modelClass: _ModelClass, store: Store)? {
-        modelClass.ordinal < homesByOrdinal.count ? homesByOrdinal[modelClass.ordinal] : nil
+    private func ownDescription(of modelClass: _ModelClass) -> _ModelClass? {
+        modelClass.ordinal < classesByOrdinal.count ? classesByOrdinal[modelClass.ordinal] : nil
     }
 
     func modelClass(of table: Table) -> _ModelClass? {
