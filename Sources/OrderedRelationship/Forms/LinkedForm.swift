@@ -238,13 +238,10 @@ final class LinkedForm<Entry: _OrderedEntry>: OwnedForm, @unchecked Sendable {
 
     private func row(_ entry: Entry, in context: ContextKind = .unknown) -> Row {
         guard !entry.isDeleted else { return Row(holder: entry, order: .min, text: "", kind: .deleted) }
-        let item: Item? =
-            switch context {
-            case .current: entry.item
-            case .keepingRemovedItems: entry.item.flatMap { $0.modelContext == nil ? nil : $0 }
-            case .unknown: liveItem(of: entry)
-            }
-        return row(entry, item: item, kind: item?.isDeleted == false ? .keyed : .hidden)
+        guard let item = context == .unknown ? liveItem(of: entry) : entry.item,
+            context != .keepingRemovedItems || item.modelContext != nil
+        else { return row(entry, item: nil, kind: .hidden) }
+        return row(entry, item: item, kind: item.isDeleted ? .hidden : .keyed)
     }
 
     private func row(_ entry: Entry, item: Item?, kind: Row.Kind) -> Row {

@@ -90,8 +90,8 @@ struct Row {
         kind = .keyed
     }
 
-    func isUnchanged(in later: Row) -> Bool {
-        order == later.order && holder === later.holder && item === later.item && kind == later.kind
+    func isUnchanged(in later: borrowing Row) -> Bool {
+        order == later.order && storedHolder === later.storedHolder && separateItem === later.separateItem && kind == later.kind
             && text == later.text
     }
 }
