@@ -19,11 +19,12 @@ import Testing
             case ..<20:
                 live[rowID] = nil
             case ..<30:
-                table.set(nil, at: rowID)
+                table.remove(at: rowID)
                 withExtendedLifetime(live.removeValue(forKey: rowID)) { #expect(table[rowID] == nil) }
             case ..<60:
-                live[rowID] = Model()
-                table.set(live[rowID], at: rowID)
+                let model = Model()
+                live[rowID] = model
+                table.set(model, at: rowID)
             default:
                 #expect(table[rowID] === live[rowID])
             }

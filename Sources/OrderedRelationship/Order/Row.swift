@@ -91,7 +91,8 @@ struct Row {
     }
 
     func isUnchanged(in later: borrowing Row) -> Bool {
-        order == later.order && storedHolder === later.storedHolder && separateItem === later.separateItem && kind == later.kind
+        order == later.order && storedHolder === later.storedHolder && separateItem === later.separateItem
+            && kind == later.kind
             && text == later.text
     }
 }

@@ -70,7 +70,9 @@ extension ModelContext {
                 let entity: String = changes.table.name
                 let store: String = changes.store.text
                 all.reserveCapacity(all.count + keys.count)
-                for key in keys { all.append(PersistentIdentifier(entityName: entity, store: store, key: key)) }
+                for key in keys {
+                    all.append(PersistentIdentifier(entityName: entity, store: store, key: key))
+                }
             }
             return all
         }

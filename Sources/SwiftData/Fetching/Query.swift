@@ -75,7 +75,7 @@ struct Query<T: PersistentModel> {
         var objects: [AnyObject?] = []
         if pending.isEmpty && prefetched.isEmpty {
             do {
-                try RowLoader(workspace).load(modelClass, selection) { objects.append($0.model) }
+                try RowLoader(workspace).load(modelClass, selection) { objects.append($0) }
             } catch {
                 Callbacks.release(all: objects)
                 throw error

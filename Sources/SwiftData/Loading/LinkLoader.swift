@@ -51,7 +51,7 @@ struct LinkLoader {
             }
             if workspace.missedChanges > 0 { markFormerMembersStale(link, inverse) }
             try addStored(relationship, of: owner, to: &members) {
-                !hasUnsavedLink($0.record) || isUnsavedMember($0)
+                !destination.withRecord(of: $0, hasUnsavedLink) || isUnsavedMember(destination.node($0))
             }
             for model in workspace.changes.isEmpty && !workspace.isClosed ? [] : link.members {
                 let candidate: Node = destination.node(model)
@@ -60,7 +60,9 @@ struct LinkLoader {
                 if isUnsavedMember(candidate) { members.append(model) }
             }
         } else {
-            try addStored(relationship, of: owner, to: &members) { link.pairChanges[$0.identity] == nil }
+            try addStored(relationship, of: owner, to: &members) {
+                link.pairChanges[ObjectIdentifier($0)] == nil
+            }
             var added = Set<ObjectIdentifier>(link.pairChanges.filter(\.value.isAdded).keys)
             for model in added.isEmpty ? [] : link.members where added.remove(ObjectIdentifier(model)) != nil
             {
@@ -89,13 +91,13 @@ struct LinkLoader {
 
     private func addStored(
         _ relationship: RelationshipProperty, of owner: Node, to members: inout [AnyObject],
-        where isMember: (Node) -> Bool
+        where isMember: (AnyObject) -> Bool
     ) throws {
         let destination: _ModelClass = relationship.destination
         try rows.load(
             destination, Selection(destination.table, targetsOf: owner.record.rowID, by: relationship.edges)
         ) {
-            if relationship.accepts($0.model) && isMember($0) { members.append($0.model) }
+            if relationship.accepts($0) && isMember($0) { members.append($0) }
         }
         workspace.database.shuffler?.shuffle(&members)
     }
@@ -125,16 +127,16 @@ struct LinkLoader {
         var others: [AnyObject] = []
         defer { Callbacks.release(all: others) }
         try rows.load(destination, Selection(destination.table, rows: rowIDs)) { target in
-            guard next < rowIDs.count, rowIDs[next] == target.record.key else {
-                return others.append(target.model)
+            guard next < rowIDs.count, rowIDs[next] == destination.withRecord(of: target, { $0.key }) else {
+                return others.append(target)
             }
             // The load may have refreshed the owner, and changed its link.
             if let owner = owners[next].take(), owner.link(at: index).rowID == rowIDs[next],
-                relationship.accepts(target.model)
+                relationship.accepts(target)
             {
-                owner.setLink(Link(object: target.model), at: index)
+                owner.setLink(Link(object: target), at: index)
             } else {
-                others.append(target.model)
+                others.append(target)
             }
             next += 1
             // The next owner's memory can be on its way while SQLite finds the next row.

@@ -62,13 +62,13 @@ struct RowLoader {
     func load(_ modelClass: _ModelClass, _ selection: Selection) throws -> [Node] {
         var nodes: [Node] = []
         defer { Callbacks.release(all: nodes) }
-        try load(modelClass, selection) { nodes.append($0) }
+        try load(modelClass, selection) { nodes.append(modelClass.node($0)) }
         return nodes
     }
 
     /// Hands over the selected models one at a time. They become one batch, unless this is only a refresh.
     func load(
-        _ modelClass: _ModelClass, _ selection: Selection, isRefresh: Bool = false, each: (Node) -> Void
+        _ modelClass: _ModelClass, _ selection: Selection, isRefresh: Bool = false, each: (AnyObject) -> Void
     ) throws {
         var rowIDs: [Int64] = []
         let isAlone: Bool =
@@ -89,7 +89,7 @@ struct RowLoader {
                 if !node.record.stale.isEmpty { try update(node, from: row, in: shared.store) }
                 if batch != nil { node.record.batch = batch }
                 if node.record.fault == .unloaded && !isRefresh { node.record.fault = fault }
-                each(node)
+                each(known)
             }
         }
         batch?.rowIDs = rowIDs
@@ -140,7 +140,7 @@ struct RowLoader {
     }
 
     @inline(__always)
-    private func make(_ rowID: Int64, from row: Statement, _ shared: borrowing Shared) throws -> Node {
+    private func make(_ rowID: Int64, from row: Statement, _ shared: borrowing Shared) throws -> AnyObject {
         guard let column = shared.classColumn, let name = row.typedColumns.text(at: column),
             let offset = shared.classNames.firstIndex(of: name)
         else { return try make(shared.root, rowID, from: row, shared) }
@@ -150,29 +150,32 @@ struct RowLoader {
     @inline(__always)
     private func make(
         _ concrete: ConcreteClass, _ rowID: Int64, from row: Statement, _ shared: borrowing Shared
-    ) throws -> Node {
+    ) throws -> AnyObject {
         var slots = _RowReader(row.typedColumns, columns: shared.columns)
-        let node: Node = shared.modelClass.node(concrete.make(&slots))
-        node.record.adopt(shared.modelClass)
-        node.record.origin = shared.origin
+        let model: AnyObject = concrete.make(&slots)
+        shared.modelClass.withRecord(of: model) { record in
+            record.adopt(shared.modelClass)
+            for offset in shared.toOnePlaces.indices {
+                let place: (column: Int, link: Int) = shared.toOnePlaces[offset]
+                record.setFirstTarget(row.integer(at: place.column), at: place.link)
+            }
+            record.origin = shared.origin
+            if let batch = shared.batch { record.batch = batch }
+            record.key = rowID
+            record.fault = fault
+            record.become(.saved, in: workspace)
+        }
         if slots.filledCount < concrete.attributeCount {
+            let node: Node = shared.modelClass.node(model)
             do {
                 node.record.stale = try fillRest(of: node, after: slots, from: row, in: shared.store)
             } catch {
-                Callbacks.release(node.model)
+                Callbacks.release(model)
                 throw error
             }
         }
-        for offset in shared.toOnePlaces.indices {
-            let place: (column: Int, link: Int) = shared.toOnePlaces[offset]
-            node.record.setFirstTarget(row.integer(at: place.column), at: place.link)
-        }
-        node.record.batch = shared.batch
-        node.record.key = rowID
-        node.record.fault = fault
-        node.record.become(.saved, in: workspace)
-        shared.table.set(node.model, at: rowID)
-        return node
+        shared.table.set(model, at: rowID)
+        return model
     }
 
     /// Returns the attributes that were left unread.

@@ -43,7 +43,7 @@ final class IdentityMap {
     }
 
     func unregister(_ record: _ModelRecord) {
-        table(of: record.modelClass).set(nil, at: record.key)
+        table(of: record.modelClass).remove(at: record.key)
     }
 
     func noteRollback(of node: Node) {

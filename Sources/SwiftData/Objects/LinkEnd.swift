@@ -13,7 +13,8 @@ public struct _LinkEnd {
     @usableFromInline
     init(_ model: AnyObject, _ record: _ModelRecord, _ index: Int) {
         if record.isUnprepared { Node(model: model, record: record).prepare() }
-        self.init(record.mergedInto.map(record.modelClass.node) ?? Node(model: model, record: record), index: index)
+        self.init(
+            record.mergedInto.map(record.modelClass.node) ?? Node(model: model, record: record), index: index)
     }
 
     /// The relationship can be from any description of the owner's class.

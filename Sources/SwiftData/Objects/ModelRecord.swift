@@ -42,8 +42,8 @@ public final class _ModelRecord {
     /// The row that the save under way gives an inserted model.
     @exclusivity(unchecked) var reservedRow: Int64 = 0
 
-    public init(_ modelClass: _ModelClass) {
-        self.modelClass = modelClass
+    public init(_ modelClass: borrowing _ModelClass) {
+        self.modelClass = copy modelClass
         isUnprepared = modelClass.mayInherit
     }
 
@@ -113,7 +113,7 @@ public final class _ModelRecord {
 
     /// Every read asks the workspace two questions, and this way spares a retain.
     @inline(__always)
-    private var borrowedWorkspace: Borrowed<Workspace>? { workspace.map(Borrowed.init(_:)) }
+    private var borrowedWorkspace: Borrowed<Workspace>? { workspace.map { Borrowed($0) } }
 
     /// Takes a description that has the model's own class.
     func adopt(_ modelClass: _ModelClass) {

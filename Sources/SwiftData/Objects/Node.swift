@@ -94,6 +94,13 @@ extension _ModelClass {
         return node(model).record
     }
 
+    /// Lends a model's record, which spares retaining it.
+    @inline(__always)
+    func withRecord<Result>(of model: AnyObject, _ body: (_ModelRecord) -> Result) -> Result {
+        defer { extendLifetime(model) }
+        return Borrowed(objectAccess.record(model)).with { body(unsafeDowncast($0, to: _ModelRecord.self)) }
+    }
+
     func node(_ model: AnyObject) -> Node {
         let record: AnyObject = objectAccess.record(model).takeUnretainedValue()
         return Node(model: model, record: unsafeDowncast(record, to: _ModelRecord.self))

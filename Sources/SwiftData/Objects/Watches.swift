@@ -69,11 +69,11 @@ final class Watch: ModelWatch {
     var isObserved: Bool { observers != nil }
 
     func add(_ model: AnyObject) {
-        modelClass.record(model).watchBits |= 1 << UInt64(slot)
+        modelClass.withRecord(of: model) { $0.watchBits |= 1 << UInt64(slot) }
     }
 
     func remove(_ model: AnyObject) {
-        modelClass.record(model).watchBits &= ~(1 << UInt64(slot))
+        modelClass.withRecord(of: model) { $0.watchBits &= ~(1 << UInt64(slot)) }
     }
 
     func reset() {

@@ -83,7 +83,8 @@ final class Workspace {
     /// Inserts a model that is in no context, and nothing else. If it has had a row, the save gives it that one.
     func reinsert(_ node: Node, isOldest: Bool = false) {
         if node.record.isUnprepared || !database.has(node.record.modelClass) {
-            node.record.adopt(database.modelClass(for: type(of: node.model), describedBy: node.record.modelClass))
+            node.record.adopt(
+                database.modelClass(for: type(of: node.model), describedBy: node.record.modelClass))
         }
         node.record.stale = []
         node.record.fault = .loaded

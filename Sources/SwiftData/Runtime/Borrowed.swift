@@ -6,6 +6,10 @@ struct Borrowed<Object: AnyObject> {
         pointer = .passUnretained(object)
     }
 
+    init(_ pointer: Unmanaged<Object>) {
+        self.pointer = pointer
+    }
+
     @inline(__always)
     func with<Result>(_ body: (Object) -> Result) -> Result {
         pointer._withUnsafeGuaranteedRef(body)

@@ -28,11 +28,15 @@ final class RowTable {
         index(of: rowID).flatMap(model)
     }
 
-    func set(_ model: AnyObject?, at rowID: Int64) {
+    func set(_ model: AnyObject, at rowID: Int64) {
         let index: Int = index(of: rowID) ?? addPage(for: rowID)
-        let pointer: UnsafeMutableRawPointer? = model.map { Unmanaged.passUnretained($0).toOpaque() }
-        pointer.map(swiftdata_pin)
+        let pointer: UnsafeMutableRawPointer = Unmanaged.passUnretained(model).toOpaque()
+        swiftdata_pin(pointer)
         if let old = exchange(&slots[index], with: pointer) { swiftdata_unpin(old) } else { usedCount += 1 }
+    }
+
+    func remove(at rowID: Int64) {
+        index(of: rowID).flatMap { slots[$0].take() }.map(swiftdata_unpin)
     }
 
     /// Calls `body` with each model that is still alive.
