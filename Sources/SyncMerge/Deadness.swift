@@ -17,7 +17,7 @@ package struct Deadness {
         /// A parent that was kept is still reached by this cascade, and by a later mark that has replaced this one's. But the
         /// mark that a move has carried along may be from any other, which says nothing about the child.
         func counts(_ above: CascadeMark, in record: Record) -> Bool {
-            above.stamp > record.existence.stamp || (isMoved ? above.stamp == mark : above.stamp >= mark)
+            above.stamp > record.existence.floor || (isMoved ? above.stamp == mark : above.stamp >= mark)
         }
     }
 
@@ -37,7 +37,7 @@ package struct Deadness {
     package mutating func linksThatTake(_ record: Record) throws -> [String] {
         var fields: [String] = []
         for (name, cell) in record.cells {
-            if let mark = cell.mark, mark.stamp > record.existence.stamp, try holds(mark) {
+            if let mark = cell.mark, mark.stamp > record.existence.floor, try holds(mark) {
                 fields.append(name)
             }
         }

@@ -18,7 +18,7 @@ extension Record {
         let stamp: Stamp = edit.stamp(after: replaced.max() ?? .zero, salt: salt)
         for (field, value) in values {
             // Moving a record that was kept is no escape, or what the cascade took below it would come back.
-            let overruled: CascadeMark? = self[field]?.mark.flatMap { $0.stamp < existence.stamp ? $0 : nil }
+            let overruled: CascadeMark? = self[field]?.mark.flatMap { $0.stamp < existence.floor ? $0 : nil }
             set(field, to: Cell(value, stamp, tie: self[field]?.tie ?? .zero, mark: overruled))
         }
         for field in tied {
@@ -34,9 +34,20 @@ extension Record {
         set(field, to: Cell(cell.value, cell.stamp, tie: move))
     }
 
-    /// Deletes the record itself, which beats any edit of its fields. Or keeps it, against every deletion so far.
+    /// Deletes the record itself, which beats any edit of its fields. Or brings it back, against every earlier deletion.
     package mutating func setDeleted(_ isDeleted: Bool, _ edit: Edit) {
-        existence = Existence(stamp: edit.stamp(after: latestExistenceStamp), isDeleted: isDeleted)
+        existence.stamp = edit.stamp(after: latestExistenceStamp)
+        existence.isDeleted = isDeleted
+    }
+
+    /// Takes back the deletions that this copy shows. Any other deletion of the record itself stands, if it is later than those.
+    package mutating func keep() {
+        if existence.isDeleted {
+            existence.stamp = Edit.weak().stamp(after: existence.stamp)
+            existence.isDeleted = false
+        }
+        let latest: Stamp = latestExistenceStamp
+        if latest > existence.floor { existence.spared = Edit.weak().stamp(after: latest) }
     }
 
     /// Notes that a cascade took the record through a link.

@@ -3,18 +3,6 @@
 /// The later edit of a field wins, in whatever order devices upload, because ``joined(with:)`` is commutative,
 /// associative and idempotent. A device uploads whenever the join differs from the server's copy.
 package struct Record: Equatable, Sendable {
-    /// Whether the record itself was deleted.
-    package struct Existence: Equatable, Sendable {
-        package var stamp: Stamp
-        /// If this is false, the record is *kept*: it also overrules the marks that have lower stamps.
-        package var isDeleted: Bool
-
-        package init(stamp: Stamp = .zero, isDeleted: Bool = false) {
-            self.stamp = stamp
-            self.isDeleted = isDeleted
-        }
-    }
-
     /// The entity's name, or `Entity.property` for a pair.
     package let type: String
     package var cells: [String: Cell]
@@ -39,7 +27,7 @@ package struct Record: Equatable, Sendable {
 
     /// The greatest stamp that says anything about whether the record exists.
     package var latestExistenceStamp: Stamp {
-        cells.values.reduce(existence.stamp) { max($0, $1.mark?.stamp ?? .zero) }
+        cells.values.reduce(existence.floor) { max($0, $1.mark?.stamp ?? .zero) }
     }
 
     /// The greater of each cell. Both records have one type.
@@ -48,11 +36,7 @@ package struct Record: Equatable, Sendable {
         var result: Record = self
         result.cells.merge(other.cells) { $0.joined(with: $1) }
         result.hasValues = hasValues || other.hasValues
-        if other.existence.stamp > existence.stamp
-            || (other.existence.stamp == existence.stamp && other.existence.isDeleted)
-        {
-            result.existence = other.existence
-        }
+        result.existence = existence.joined(with: other.existence)
         return result
     }
 

@@ -139,8 +139,33 @@ import Testing
         #expect(try await settled(.owner, of: "J", apps) == [isShown ? "B2" : nil])
     }
 
-    @Test func aListsDeletionLeavesAnItemThatHadNotArrivedInIt() async throws {
+    /// Sync brings back a box or its entry, and the undo that is then saved brings back the other.
+    @Test(arguments: UInt64(0)..<4, 1...3) mutating func anUndoLinksARowThatSyncHasHalfRestored(
+        seed: UInt64, count: Int
+    )
+        async throws
+    {
+        cloud = SimulatedCloud(seed: seed)
         let apps = try await makeApps()
+        let place = try apps[0].view()["B1", .place]
+        try delete("S0", on: apps[0])
+        try await apps[0].device.sync()
+        apps[0].context.undoManager?.undo()
+        try apps[1].put("J2", in: "B1", at: 0)
+        try await apps[1].device.push()
+        try await apps[0].device.pull(limit: count)
+        try apps[0].context.save()
+        let boxes = try ModelContext(apps[0].context.container).all(PantryV1.Box.self)
+        #expect(boxes.filter { $0.name == "B1" }.map { "S0 \($0.key)" } == [place])
+        #expect(try await settled(.place, of: "B1", apps) == [place])
+    }
+
+    /// Sync keeps the item, unless a device that syncs last has deleted the item itself.
+    @Test(arguments: [false, true]) func aListsDeletionLeavesAnItemThatHadNotArrivedInIt(isDeleted: Bool)
+        async throws
+    {
+        let apps = try await makeApps(3)
+        if isDeleted { try delete("J", on: apps[2]) }
         try delete("B1", on: apps[0])
         try await apps[0].device.push()
         try apps[1].put("J", in: "B2", at: 0)
@@ -154,7 +179,9 @@ import Testing
             if try app.jars("B2")?.hiddenCount == 1 && device.engine.recentlyDeleted().isEmpty { late = app }
             if late != nil { try delete("B2", on: app) }
         }
-        try #require(late != nil)
-        #expect(try await settled(.owner, of: "J", apps) == ["B2"])
+        let others = try [#require(late), apps[0], apps[1]]
+        for app in others + others + others { try await app.device.sync() }
+        #expect(try apps[1].view()["J", .owner] == "B2")
+        #expect(try await settled(.owner, of: "J", apps) == [isDeleted ? nil : "B2"])
     }
 }

@@ -45,7 +45,7 @@ import Testing
     }
 
     @Test mutating func aRowThatWasKeptBringsNothingBackEvenIfItIsMoved() throws {
-        dead["E"]?.setDeleted(false, .weak())
+        dead["E"]?.keep()
         #expect(try names(deadIn: dead) == "PX")
         dead["E"] = try moving(dead["E"], at: 9)
         #expect(try names(deadIn: dead) == "PX")
@@ -57,6 +57,15 @@ import Testing
         undone?.setDeleted(false, Edit(time: 8))
         dead["E"] = try dead["E"]?.joined(with: moving(undone, at: 9))
         #expect(try names(deadIn: dead) == "P")
+    }
+
+    @Test(arguments: [2, 9]) mutating func aRowsOwnDeletionBeatsItsKeepingFromACascade(time: Int64) throws {
+        var deleted = try #require(live["X"])
+        deleted.setDeleted(true, Edit(time: time))
+        dead["X"]?.keep()
+        #expect(try names(deadIn: dead) == "EP")
+        dead["X"] = dead["X"]?.joined(with: deleted)
+        #expect(try names(deadIn: dead) == "EPX")
     }
 
     @Test mutating func aCutEscapesAndBeatsNoMove() throws {

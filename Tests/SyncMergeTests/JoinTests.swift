@@ -27,7 +27,7 @@ import Testing
 
         mutating func record() -> Record {
             var record = Record(
-                type: "T", existence: .init(stamp: stamp(), isDeleted: pick(true, false)),
+                type: "T", existence: .init(stamp: stamp(), isDeleted: pick(true, false), spared: stamp()),
                 hasValues: pick(true, false))
             for field in ["a", "b", "c"] where pick(true, true, false) {
                 let value = pick(Value.null, .link("p"), .link("p"), .data("é"), .data("e\u{301}"))
@@ -73,6 +73,16 @@ import Testing
             new.write([(Field("a"), .data(""))], edit, tying: [Field("b")])
             new.setDeleted(!old.existence.isDeleted, edit)
             return new.joined(with: old) == new
+        }
+        #expect(failures == [])
+    }
+
+    @Test func aKeepingBeatsAllThatItSaw() {
+        let failures = forEachTriple { old, _, _ in
+            var new = old
+            new.keep()
+            var deadness = Deadness { _ in nil }
+            return new.joined(with: old) == new && (try? deadness.isDead(new)) == false
         }
         #expect(failures == [])
     }

@@ -39,7 +39,7 @@ struct DeletionCapture {
             }
             // An undo took the row's own deletion back before a cascade reached it, so a move can still save it.
             if cascade != nil && edit.count > 1 && record.content.existence.isDeleted && !record.isShown {
-                try session.edit(record) { $0.setDeleted(false, .weak()) }
+                try session.edit(record) { $0.keep() }
             }
             let stamp: Stamp = edit.stamp(after: record.content.latestExistenceStamp)
             record.ownDeletion = stamp.time
@@ -81,10 +81,10 @@ struct DeletionCapture {
             for name in try session.dependents.names(of: parent, .mark) where !deleted.contains(name) {
                 guard let child = try session.records[name], !child.isDead, case let content = child.content,
                     content.cells.values.compactMap(\.mark).contains(where: {
-                        $0.parent == parent && $0.stamp > content.existence.stamp
+                        $0.parent == parent && $0.stamp > content.existence.floor
                     })
                 else { continue }
-                try session.edit(child) { $0.setDeleted(false, .weak()) }
+                try session.edit(child) { $0.keep() }
                 waiting.append(name)
             }
         }

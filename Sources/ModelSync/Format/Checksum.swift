@@ -16,6 +16,7 @@ struct Checksum {
     init(of record: Record) {
         add(record.type)
         add(record.existence.stamp)
+        if record.existence.spared != .zero { add(record.existence.spared) }
         add(numbers: (record.existence.isDeleted ? 1 : 0, record.hasValues ? 1 : 0, 0, 0))
         for (name, cell) in record.cells {
             var part = Checksum(name)

@@ -11,7 +11,7 @@ struct RecordBody: Codable {
     }
 
     private enum CodingKeys: String, CodingKey {
-        case format, type, isDeleted, stamp, fields, cells, deleted, kept, sum
+        case format, type, isDeleted, stamp, fields, cells, deleted, kept, spared, sum
     }
 
     private struct Name: CodingKey {
@@ -72,6 +72,7 @@ struct RecordBody: Codable {
                 record.existence = Record.Existence(stamp: stamp, isDeleted: key == .deleted)
             }
         }
+        record.existence.spared = try members.stamp(.spared) ?? .zero
         if let sum = try members.decodeIfPresent(String.self, forKey: .sum) {
             isIntact = UInt64(sum, radix: 16) == Checksum(of: record).value
         }
@@ -123,9 +124,10 @@ struct RecordBody: Codable {
             try details.encodeIfPresent(cell.mark?.through?.field, forKey: .throughField)
             try details.encode(stamp: cell.mark?.through?.stamp, .throughStamp)
         }
-        if record.existence != Record.Existence() {
+        if record.existence.stamp != .zero || record.existence.isDeleted {
             try members.encode(stamp: record.existence.stamp, record.existence.isDeleted ? .deleted : .kept)
         }
+        if record.existence.spared != .zero { try members.encode(stamp: record.existence.spared, .spared) }
         try members.encode(Checksum(of: record).text, forKey: .sum)
     }
 

@@ -51,7 +51,7 @@ struct FirstFormatBody: Decodable {
     /// The first release drops the times when it writes a record back, so there only the count of uploads is in order.
     static func fit(_ record: inout Record, to known: inout Record) {
         let births: [Int64] = [record, known].map {
-            $0.existence.stamp.time > 1 ? .max : $0.existence.stamp.step >> 44
+            $0.existence.floor.time > 1 ? .max : $0.existence.floor.step >> 44
         }
         if births[0] > births[1] { known.cells = [:] }
         for (name, cell) in record.cells where cell.stamp.time == 1 {

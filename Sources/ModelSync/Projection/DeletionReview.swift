@@ -5,8 +5,9 @@ import SyncMerge
 ///
 /// - A live row is under a dead owner. The owner is kept, and so on upwards. The rows that the deletion saw stay dead.
 /// - A row that a cascade took is in another list too. Its marked link is cut, as the deleting device would have done.
+/// - A cascade reached an item through an entry that has been moved since. The item is kept.
 ///
-/// Either can also mean only that more tombstones are on their way. So a device acts only if it knows better: the deletion
+/// Each can also mean only that more tombstones are on their way. So a device acts only if it knows better: the deletion
 /// is its own, or the link is, and no one can have seen that yet. Whichever of the two devices syncs second finds out.
 struct DeletionReview {
     private let session: Session
@@ -68,7 +69,7 @@ struct DeletionReview {
         for link in type.looseListLinks where child.flags.contains(.isUnseen) && !child.isDead {
             let stamps: [Stamp] = type.modelClass.toOnes.compactMap { child.content[type.field($0)]?.stamp }
             guard let cell = child.content[type.field(link)], cell.stamp == stamps.max(),
-                cell.stamp.time > child.content.existence.stamp.time,
+                cell.stamp.time > child.content.existence.floor.time,
                 let owner = try session.records[cell.value.link], owner.isDead, !owner.isDeletedHere
             else { continue }
             try acts ? keep(owner) : session.backlog.postpone(child.name)
@@ -88,18 +89,20 @@ struct DeletionReview {
 
     private func keep(_ owner: LocalRecord) throws {
         guard !owner.isGivenUp else { return }
-        try session.edit(owner) { $0.setDeleted(false, .weak()) }
         owner.flags.insert(.isUnseen)
-        try session.setDead(owner, false)
+        try revive(owner)
+    }
+
+    private func revive(_ record: LocalRecord) throws {
+        try session.edit(record) { $0.keep() }
+        try session.setDead(record, false)
     }
 
     private func spare(_ item: LocalRecord) throws {
         guard let type = session.types.models[item.type], !item.content.existence.isDeleted else { return }
         if try wasMovedWithItsEntry(item) {
-            guard acts else { return try session.backlog.postpone(item.name) }
             // If the entry is dead, the device that deleted it decides whether to keep that too.
-            try session.edit(item) { $0.setDeleted(false, .weak()) }
-            return try session.setDead(item, false)
+            return try acts ? revive(item) : session.backlog.postpone(item.name)
         }
         let cells: [String: Cell] = item.content.cells
         guard !type.declared.heldEnds.isEmpty || cells[Record.ownerField.name] != nil else { return }
@@ -129,15 +132,15 @@ struct DeletionReview {
     /// deleted the entry's new list. One that had the item would have given it a new mark.
     private func wasMovedWithItsEntry(_ item: LocalRecord) throws -> Bool {
         let marks: [CascadeMark] = item.content.cells.values.compactMap(\.mark).filter {
-            $0.stamp > item.content.existence.stamp
+            $0.stamp > item.content.existence.floor
         }
         return try item.isDead && !marks.isEmpty
             && marks.allSatisfy { mark in
                 guard let seen = mark.markedLink, let entry = try session.records[mark.parent],
                     session.types.models[entry.type]?.itemLink != nil,
-                    entry.content.cells[seen.field]?.stamp ?? .zero > seen.stamp
+                    let link = entry.content.cells[seen.field], link.stamp > seen.stamp
                 else { return false }
-                let latest: Stamp = entry.content.cells[seen.field]?.mark?.stamp ?? .zero
+                let latest: Stamp = link.mark?.stamp ?? .zero
                 return entry.isLive
                     || (entry.isDeletedHere ? item.row == nil : latest > mark.parentMark ?? latest)
             }
@@ -192,6 +195,6 @@ struct DeletionReview {
 
     /// Whether no user put a record where it is.
     private static func isWeak(_ link: Cell, of record: LocalRecord) -> Bool {
-        link.stamp.time == 0 && record.content.existence.stamp == .zero
+        link.stamp.time == 0 && record.content.existence.floor == .zero
     }
 }

@@ -120,7 +120,7 @@ final class LocalRecord {
         let record: Record = content
         return (record.existence.isDeleted && record.existence.stamp.time == ownDeletion)
             || record.cells.values.contains {
-                $0.mark.map { $0.stamp.time == ownDeletion && $0.stamp > record.existence.stamp } ?? false
+                $0.mark.map { $0.stamp.time == ownDeletion && $0.stamp > record.existence.floor } ?? false
             }
     }
 }

@@ -244,13 +244,7 @@ import SwiftData
             faults.append("\(name) is in no list")
         }
         for name in stored where name.hasPrefix("J") && !broughtBack.contains(name) {
-            // Where two other devices' cascades meet, sync may keep a row, which also overrules its earlier deletion.
-            let all = deletions[name] ?? []
-            let isFinal = { (own: Deletion) in
-                own.owner == nil && !own.cancelsUndo
-                    && all.count(where: { $0.owner != nil && $0.device != own.device }) < 2
-            }
-            if all.contains(where: isFinal) {
+            if deletions[name]?.contains(where: { $0.owner == nil && !$0.cancelsUndo }) == true {
                 faults.append("\(name) is back")
             }
         }
