@@ -98,7 +98,7 @@ import Testing
     }
 
     @Test(arguments: [0, 2]) func anEditThatIsTooLargeDoesNotMakeTheDeletionWin(editor: Int) async throws {
-        try bin("Y", on: editor).name = String(repeating: "y", count: SyncRecord.sizeLimit)
+        try bin("Y", on: editor).name = longText("y", count: SyncRecord.sizeLimit)
         #expect(await devices[editor].failure()?.kind == .badRecords)
         try deletePAndMoveX()
         try await sync(0, 2, 1)

@@ -180,7 +180,7 @@ enum CouchDB {
 
     @Test func aDocumentLargerThanAnyRecordBlocksNoOther() async throws {
         try await CouchDB.send(
-            "PUT", url.appending(path: "huge"), ["text": String(repeating: "x", count: 7_000_000)])
+            "PUT", url.appending(path: "huge"), ["text": longText("x", count: 7_000_000)])
         let other = try Device(CouchDBSyncServer(url: url))
         #expect(await other.failure()?.problems.map(\.record) == ["huge"])
         #expect(try other.titles == ["start"])

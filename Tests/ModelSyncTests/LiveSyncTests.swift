@@ -164,7 +164,7 @@ final class Switched: SyncServer {
         let one = try Device(server)
         let other = try Device(server)
         try await Device.running([one, other]) {
-            let big = try one.context.saved(Note(String(repeating: "x", count: SyncRecord.sizeLimit)))
+            let big = try one.context.saved(Note(longText("x", count: SyncRecord.sizeLimit)))
             try await one.until { one.engine.status.problems.map(\.property) == ["title"] }
             #expect(one.engine.status.problems.first?.identifier == big.persistentModelID)
             try one.context.saved(Note("small"))

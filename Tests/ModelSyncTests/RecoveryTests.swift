@@ -165,7 +165,7 @@ private struct Damaging: SyncServer {
         let board = try one.context.saved(Board())
         board.children = [Card("small")]
         for device in [one, other] { try await device.sync() }
-        board.children[0].name = String(repeating: "x", count: SyncRecord.sizeLimit)
+        board.children[0].name = longText("x", count: SyncRecord.sizeLimit)
         #expect(await one.failure()?.kind == .badRecords)
         one.context.delete(board)
         for device in [one, other] { try await device.sync() }
@@ -233,7 +233,7 @@ private struct Damaging: SyncServer {
     @Test(arguments: Kind.available) func pagesAreCappedInBytes(kind: Kind) async throws {
         let server = try kind.make()
         _ = try await server.identity()
-        let body = Data(#"{"a":"\#(String(repeating: "x", count: 1 << 20))"}"#.utf8)
+        let body = Data(#"{"a":"\#(longText("x", count: 1 << 20))"}"#.utf8)
         _ = try await server.upload((0..<8).map { SyncRecord(name: "\($0)", revision: nil, body: body) })
         let first = try await server.changes(since: nil, limit: 400)
         let second = try await server.changes(since: first.token, limit: 400)

@@ -116,7 +116,7 @@ import Testing
         let server = try kind.make()
         let one = try Device(server)
         let other = try Device(server)
-        let big = try one.context.saved(Note(String(repeating: "x", count: SyncRecord.sizeLimit)))
+        let big = try one.context.saved(Note(longText("x", count: SyncRecord.sizeLimit)))
         one.context.insert(Note("small"))
         #expect(await one.failure()?.description.contains("this Note is too large") == true)
         let body =

@@ -1,5 +1,6 @@
 import Foundation
 import SwiftData
+import TestSupport
 
 /// Each save adds three postings and counts itself, so half a save would show.
 @Model public final class Ledger {
@@ -14,7 +15,7 @@ import SwiftData
 
     /// More than the 1,000 pages at which a commit checkpoints, and each differs from the save before.
     public static func longName(after saves: Int) -> String {
-        String(repeating: "\(saves % 10)", count: 4_200_000)
+        longText(Unicode.Scalar(UInt8(ascii: "0") + UInt8(saves % 10)), count: 4_200_000)
     }
 
     public func post() {

@@ -6,7 +6,7 @@ import Testing
 
 @Suite struct CheckpointTests {
     /// More than the 1,000 pages at which a commit checkpoints.
-    static let longText = String(repeating: "x", count: 4_200_000)
+    static let longText = TestSupport.longText("x", count: 4_200_000)
 
     let store: TemporaryStore
 
