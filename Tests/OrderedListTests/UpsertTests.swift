@@ -80,6 +80,32 @@ import Testing
         #expect(try stored(false) == "ABCNZ")
     }
 
+    #if os(Linux)
+    // Apple's store does not say in which order models were inserted.
+    @Test(
+        .disabled(if: Runtime.isIOS17, "Nothing comes between the insertion and the save."),
+        arguments: [true, false], [nil, "", "XY"])
+    func ownersThatOneSaveMergesAddTheirRowsInTurn(isLinked: Bool, saved: String?) throws {
+        if let saved { try importFeed(saved, isLinked: isLinked) }
+        for names in ["", "AB", "C", "DEF", "", "G", "HI"] {
+            let feed = Feed("news")
+            context.insert(feed)
+            feed.list(isLinked).append(contentsOf: names.map { Story(String($0)) })
+        }
+        try context.save()
+        #expect(try stored(isLinked) == (saved ?? "") + "ABCDEFGHI")
+    }
+
+    @Test(.disabled(if: Runtime.isIOS17, "The old entries are left as they are."), arguments: [true, false])
+    func aListThatIsImportedTwiceBeforeASaveHasEachRowOnce(isLinked: Bool) throws {
+        let feed = Feed("news")
+        context.insert(feed)
+        feed.list(isLinked).append(contentsOf: ["A", "B", "C"].map(Story.init))
+        try importFeed("ABCD", isLinked: isLinked)
+        #expect(try stored(isLinked) == "ABCD")
+    }
+    #endif
+
     @Test(arguments: [true, false]) func oneThatIsAddedThroughTheListMovesItsRow(isLinked: Bool) throws {
         try importFeed("ABC", isLinked: isLinked).list(isLinked).insert(Story("C"), at: 0)
         try context.save()

@@ -30,6 +30,24 @@ struct TwinFinder {
         return twins
     }
 
+    /// For each of some new models of one class that a save would merge into an earlier one: the first of those.
+    func earlierTwins(among models: [any PersistentModel]) -> [ObjectIdentifier: any PersistentModel] {
+        guard models.count > 1 else { return [:] }
+        var twins: [ObjectIdentifier: any PersistentModel] = [:]
+        for keyPaths in session.graph.traits(of: models[0]).uniqueKeys {
+            var firsts: [[AnyHashable]: any PersistentModel] = [:]
+            for model in models {
+                guard let values = Self.values(of: model, at: keyPaths) else { continue }
+                if let first = firsts[values] {
+                    twins[ObjectIdentifier(model)] = first
+                } else {
+                    firsts[values] = model
+                }
+            }
+        }
+        return twins
+    }
+
     /// The stored models that share one attribute of a constraint with a new one, or all if it has only relationships.
     private func candidates(for new: [any PersistentModel], by keyPaths: [AnyKeyPath])
         -> [any PersistentModel]

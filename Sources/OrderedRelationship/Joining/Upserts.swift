@@ -22,13 +22,7 @@ struct Upserts {
                     || !session.ownerlessColumns.isEmpty
             else { continue }
             let twins: [ObjectIdentifier: any PersistentModel] = finder.twins(of: models)
-            for model in models {
-                guard let twin = twins[ObjectIdentifier(model)] else { continue }
-                for form in session.graph.lists.forms(ofOwner: model) {
-                    takePlaces(
-                        ListReference(form: form, owner: model), in: ListReference(form: form, owner: twin))
-                }
-            }
+            if !session.graph.lists.forms(ofOwner: first).isEmpty { mergeLists(of: models, with: twins) }
             for model in models {
                 if let twin = twins[ObjectIdentifier(model)] { keepPlace(of: twin, for: model) }
             }
@@ -40,16 +34,36 @@ struct Upserts {
         guard list.form.owned != nil, let owner = list.owner as? any PersistentModel,
             !owner.persistentModelID.wasSaved, let twin = finder.twins(of: [owner]).values.first
         else { return }
-        takePlaces(list, in: ListReference(form: list.form, owner: twin))
+        var end: Position?
+        takePlaces(list, in: ListReference(form: list.form, owner: twin), end: &end)
+    }
+
+    /// The rows that several new owners add to the end of one list follow each other, as the owners do.
+    private func mergeLists(
+        of owners: [any PersistentModel], with stored: [ObjectIdentifier: any PersistentModel]
+    ) {
+        let twins: [ObjectIdentifier: any PersistentModel] = stored.merging(
+            finder.earlierTwins(among: owners)
+        ) { stored, _ in stored }
+        var ends: [ListKey: Position?] = [:]
+        for owner in owners {
+            guard let twin = twins[ObjectIdentifier(owner)] else { continue }
+            for form in session.graph.lists.forms(ofOwner: owner) {
+                let old = ListReference(form: form, owner: twin)
+                takePlaces(
+                    ListReference(form: form, owner: owner), in: old, end: &ends[old.key, default: nil])
+            }
+        }
     }
 
     /// Gives a new owner's rows the places of their twins, in their own order. Any other goes before the row that follows
-    /// it, or else at the end.
-    private func takePlaces(_ new: ListReference, in old: ListReference) {
+    /// it, or else at the end: after `end` too, which then becomes the last such row's position.
+    private func takePlaces(_ new: ListReference, in old: ListReference, end: inout Position?) {
         let order: ListOrder = session.orders.order(of: new, in: session)
         let rows: [Row] = order.rows.mapAll { copy $0 }
         let stored: ListOrder = session.orders.order(of: old, in: session)
-        guard !rows.isEmpty, !stored.rows.isEmpty else { return }
+        guard !rows.isEmpty else { return }
+        guard !stored.rows.isEmpty || end != nil else { return end = rows.compactMap(\.position).max() }
         let twins: [ObjectIdentifier: any PersistentModel] = finder.twins(
             of: rows.compactMap { $0.item as? any PersistentModel })
         let matches: [Int?] = Occurrences.match(
@@ -73,8 +87,11 @@ struct Upserts {
             writer.write(position, to: row)
         }
         if !waiting.isEmpty {
-            let last: Position? = stored.rows.indices.reversed().lazy.compactMap(stored.rows.position).first
-            writer.write(placer.positions(waiting.count, between: last, and: nil), to: waiting)
+            let last: Position? =
+                end ?? stored.rows.indices.reversed().lazy.compactMap(stored.rows.position).first
+            let positions: [Position] = placer.positions(waiting.count, between: last, and: nil)
+            writer.write(positions, to: waiting)
+            end = positions.last
         }
         guard session.expectsWillSave, let form = old.form.owned, !form.isJoinable else { return }
         for case (let row, let match?) in zip(rows, matches) {
