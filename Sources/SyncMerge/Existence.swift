@@ -4,7 +4,7 @@ extension Record {
         /// When the record itself was last deleted, or brought back.
         package var stamp: Stamp
         package var isDeleted: Bool
-        /// When sync last saved the record from a cascade. It is apart from ``stamp``, because it must not take back
+        /// When the record was last saved from a cascade. It is apart from ``stamp``, because it must not take back
         /// another device's deletion of the record itself.
         package var spared: Stamp
 

@@ -40,6 +40,13 @@ extension Record {
         existence.isDeleted = isDeleted
     }
 
+    /// Brings the record back for a user, against every earlier cascade. If only a cascade had taken it, another device's
+    /// deletion of the record itself stands.
+    package mutating func restore(_ edit: Edit) {
+        guard !existence.isDeleted else { return setDeleted(false, edit) }
+        existence.spared = edit.stamp(after: latestExistenceStamp)
+    }
+
     /// Takes back the deletions that this copy shows. Any other deletion of the record itself stands, if it is later than those.
     package mutating func keep() {
         if existence.isDeleted {

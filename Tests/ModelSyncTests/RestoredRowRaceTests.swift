@@ -62,6 +62,25 @@ import Testing
         #expect(try await settled(.owner, of: "J", apps) == ["B1"])
     }
 
+    @Test(arguments: [true, false], [true, false]) func bringingAListBackLeavesARowThatAnotherDeviceDeleted(
+        linked: Bool, byUndo: Bool
+    ) async throws {
+        let apps = try await makeApps(linked: linked)
+        try apps[0].put("J2", in: "B1", at: 1)
+        try await cloud.settle()
+        try delete("J", on: apps[1])
+        try delete("B1", on: apps[0])
+        try await apps[0].device.sync()
+        let engine = apps[0].device.engine
+        if byUndo {
+            apps[0].context.undoManager?.undo()
+        } else {
+            try engine.restore(#require(try engine.recentlyDeleted().first))
+        }
+        #expect(try await settled(.owner, of: "J2", apps) == ["B1"])
+        #expect(try await settled(.label, of: "J", apps) == [nil])
+    }
+
     @Test func aMoveToAListThatIsNeverSavedLeavesThePosition() async throws {
         let apps = try await makeApps(linked: false)
         let place = try apps[0].view()["J", .place]

@@ -52,7 +52,8 @@ struct RowCapture {
             if !record.isShown { try show(record, values) }
             if let existence {
                 try session.edit(record) {
-                    $0.setDeleted(false, existence)
+                    // Among several saves may be a deletion of the row itself, which a copy of the store can still send.
+                    if existence.count == 1 { $0.restore(existence) } else { $0.setDeleted(false, existence) }
                     $0.hasValues = true
                 }
                 record.flags.insert(.isUnseen)

@@ -71,7 +71,7 @@ struct Trash {
         {
             try session.records.trim()
             guard let record = try session.records[name], record.isDead else { continue }
-            try session.edit(record) { $0.setDeleted(false, edit) }
+            try session.edit(record) { $0.restore(edit) }
             record.flags.insert(.isUnseen)
             if let released = ModelType.releasedName(name) { try relink(released, to: name) }
         }
