@@ -11,7 +11,7 @@ struct RowLoader {
         let batch: LoadBatch?
         let origin: StoreIdentity
         let root: ConcreteClass
-        let classes: [ConcreteClass]
+        let classes: [Borrowed<ConcreteClass>]
         let classNames: [String]
         let classColumn: Int?
         let columns: UnsafeBufferPointer<Int>
@@ -24,8 +24,8 @@ struct RowLoader {
             self.batch = batch
             origin = store.identity
             root = modelClass.root
-            classes = modelClass.concreteClasses
-            classNames = classes.map(\.name)
+            classes = modelClass.concreteClasses.map { Borrowed($0) }
+            classNames = modelClass.concreteClasses.map(\.name)
             classColumn = modelClass.classAttribute?.column
             columns = modelClass.readerColumns
             toOnePlaces = modelClass.toOnePlaces.map { ($0.column, $0.link) }
@@ -144,7 +144,7 @@ struct RowLoader {
         guard let column = shared.classColumn, let name = row.typedColumns.text(at: column),
             let offset = shared.classNames.firstIndex(of: name)
         else { return try make(shared.root, rowID, from: row, shared) }
-        return try make(shared.classes[offset], rowID, from: row, shared)
+        return try shared.classes[offset].with { try make($0, rowID, from: row, shared) }
     }
 
     @inline(__always)

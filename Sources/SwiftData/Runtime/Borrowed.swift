@@ -11,7 +11,7 @@ struct Borrowed<Object: AnyObject> {
     }
 
     @inline(__always)
-    func with<Result>(_ body: (Object) -> Result) -> Result {
-        pointer._withUnsafeGuaranteedRef(body)
+    func with<Result>(_ body: (Object) throws -> Result) rethrows -> Result {
+        try pointer._withUnsafeGuaranteedRef(body)
     }
 }
